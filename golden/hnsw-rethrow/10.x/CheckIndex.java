@@ -1,0 +1,74 @@
+package org.apache.lucene.index;
+
+import java.io.PrintStream;
+
+/** A fixture with the shape of the index checker in Lucene 10. */
+public final class CheckIndex {
+
+  public static class Status {
+
+    public static class SegmentInfoStatus {
+      public VectorValuesStatus vectorValuesStatus;
+      public IndexSortStatus indexSortStatus;
+      public Throwable error;
+    }
+
+    public static final class VectorValuesStatus {
+      /** What made the vectors test fail, or null. */
+      public Throwable error;
+    }
+
+    public static final class IndexSortStatus {
+      /** What made the index sort test fail, or null. */
+      public Throwable error;
+    }
+  }
+
+  Status.SegmentInfoStatus testSegment(CodecReader leaf, PrintStream out) {
+    Status.SegmentInfoStatus result = new Status.SegmentInfoStatus();
+    try {
+      result.vectorValuesStatus = testVectors(leaf, out);
+      if (leaf.getMetaData().sort() != null) {
+        result.indexSortStatus = testSort(leaf, out);
+      }
+
+      // Only an error that is thrown again makes the segment a bad one.
+      if (result.vectorValuesStatus.error != null) {
+        throw new CheckIndexException("Vectors test failed", result.vectorValuesStatus.error);
+      } else if (result.indexSortStatus != null && result.indexSortStatus.error != null) {
+        throw new CheckIndexException("Index Sort test failed", result.indexSortStatus.error);
+      }
+    } catch (Throwable t) {
+      result.error = t;
+    }
+    return result;
+  }
+
+  public static Status.VectorValuesStatus testVectors(CodecReader leaf, PrintStream out) {
+    Status.VectorValuesStatus status = new Status.VectorValuesStatus();
+    try {
+      leaf.checkIntegrity();
+    } catch (Exception e) {
+      msg(out, "ERROR: " + e);
+      status.error = e;
+    }
+    return status;
+  }
+
+  public static Status.IndexSortStatus testSort(CodecReader leaf, PrintStream out) {
+    Status.IndexSortStatus status = new Status.IndexSortStatus();
+    try {
+      leaf.checkIntegrity();
+    } catch (Exception e) {
+      msg(out, "ERROR: " + e);
+      status.error = e;
+    }
+    return status;
+  }
+
+  private static void msg(PrintStream out, String line) {
+    if (out != null) {
+      out.println(line);
+    }
+  }
+}

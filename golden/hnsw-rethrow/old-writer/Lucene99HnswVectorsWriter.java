@@ -1,0 +1,24 @@
+package org.apache.lucene.codecs.lucene99;
+
+import org.apache.lucene.util.hnsw.NeighborArray;
+
+/** A fixture with the shape of the graph writer that keeps repeated neighbors. */
+public abstract class Lucene99HnswVectorsWriter {
+
+  void writeNeighbors(NeighborArray neighbors, int size) {
+    int[] ids = neighbors.nodes();
+    for (int i = size - 1; i > 0; i--) {
+      ids[i] -= ids[i - 1];
+    }
+    write(ids, size);
+  }
+
+  void writeLevel(int[] members) {
+    for (int i = members.length - 1; i > 0; i--) {
+      members[i] -= members[i - 1];
+    }
+    write(members, members.length);
+  }
+
+  abstract void write(int[] values, int length);
+}

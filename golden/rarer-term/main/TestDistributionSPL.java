@@ -1,0 +1,9 @@
+package org.apache.lucene.search.similarities;
+
+public class TestDistributionSPL extends DistributionTestCase {
+
+  @Override
+  Distribution subject() {
+    return new DistributionSPL();
+  }
+}

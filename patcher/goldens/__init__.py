@@ -1,0 +1,23 @@
+"""What each option must produce. Goldens only ever check: no fix is read from one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from patcher.choices import Choices
+from patcher.plan import Change, Result, combine, examine
+from patcher.rule import Rule
+from patcher.sources import Sources
+from patcher.targets import Target
+
+
+class Verdict(NamedTuple):
+    rule: Rule
+    subject: str
+    difference: str | None = None
+
+
+def run_option(
+    rule: Rule, letter: str, targets: Sequence[Target], sources: Sources
+) -> tuple[list[Result], list[Change]]:
+    choices = Choices({rule.name: rule}, fix=[f"{rule.name}={letter}"], unsafe=True)
+    return combine(examine(targets, choices, sources), choices, sources)

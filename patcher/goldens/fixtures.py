@@ -1,0 +1,75 @@
+"""Goldens for fixtures: `golden/RULE/SHAPE/` holds Java files, and a result for each option.
+
+The result is `A.diff`, as `patcher diff` prints it for a copy of the folder outside git, or
+`A.none`, which says why there is no diff. A fixture may be named `X.java.txt`, so that no build
+and no other rule takes it for source.
+"""
+
+import difflib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from patcher.diffs import file_diff
+from patcher.errors import relative
+from patcher.goldens import Verdict, run_option
+from patcher.registry import golden_folder
+from patcher.rule import Rule
+from patcher.sources import Sources, read_disk
+from patcher.targets import find_targets
+from patcher.writer import write_files
+
+
+def shapes(rule: Rule) -> list[Path]:
+    return sorted(path for path in golden_folder(rule).glob("*") if path.is_dir())
+
+
+def copy_fixture(shape: Path, destination: Path) -> None:
+    destination.mkdir(parents=True, exist_ok=True)
+    for source in (*shape.glob("*.java"), *shape.glob("*.java.txt")):
+        shutil.copyfile(source, destination / source.name.removesuffix(".txt"))
+
+
+def produce(rule: Rule, shape: Path, letter: str) -> tuple[Path, bytes]:
+    """The golden file that this option calls for today, and its content."""
+    with tempfile.TemporaryDirectory(prefix="patcher-") as scratch:
+        copy_fixture(shape, Path(scratch))
+        targets = find_targets([scratch], [rule.file])
+        results, changes = run_option(rule, letter, targets, Sources())
+    if not changes:
+        reasons = "".join(f"{result.finding.state}: {result.message}\n" for result in results)
+        return shape / f"{letter}.none", reasons.encode()
+    diffs = (file_diff(c.before.path.name, c.before.encode(), c.after.encode()) for c in changes)
+    return shape / f"{letter}.diff", b"".join(diffs)
+
+
+def check(rule: Rule) -> Iterator[Verdict]:
+    if not shapes(rule):
+        yield Verdict(rule, relative(golden_folder(rule)), "the rule has no fixtures")
+    for shape in shapes(rule):
+        produced = dict(produce(rule, shape, letter) for letter in rule.options)
+        for path in sorted({*produced, *_stored(shape)}):
+            yield Verdict(rule, relative(path), _difference(read_disk(path), produced.get(path)))
+
+
+def update(rule: Rule) -> None:
+    for shape in shapes(rule):
+        produced = dict(produce(rule, shape, letter) for letter in rule.options)
+        write_files(produced, overwrite=True)
+        for stale in _stored(shape) - produced.keys():
+            stale.unlink()
+
+
+def _stored(shape: Path) -> set[Path]:
+    return {*shape.glob("*.diff"), *shape.glob("*.none")}
+
+
+def _difference(golden: bytes | None, actual: bytes | None) -> str | None:
+    if golden == actual:
+        return None
+    if actual is None:
+        return "no option produces this golden now"
+    old, new = ((data or b"").decode(errors="replace").split("\n") for data in (golden, actual))
+    lines = difflib.unified_diff(old, new, "golden" if golden else "no golden", "now", lineterm="")
+    return "\n".join(lines) or "the bytes differ"

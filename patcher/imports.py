@@ -1,0 +1,83 @@
+"""Keep a file's imports in step with its edited code."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from patcher.edit import Edit, remove, splice
+from patcher.errors import Decline
+from patcher.java import JavaFile
+from patcher.java.masking import Span
+from patcher.layout import Style, ends_line, line_end
+
+_IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
+
+
+class Import(NamedTuple):
+    """Yielded by a fix whose code needs this name. Imports that a fix leaves unused just go."""
+
+    file: JavaFile
+    name: str
+    """As it stands after `import`: `java.util.List`, or `static org.junit.Assert.fail`."""
+
+
+def declared_imports(file: JavaFile) -> dict[str, Span]:
+    found = _IMPORT.finditer(file.skeleton, 0, file.skeleton.find("{"))
+    return {("static " if m[1] else "") + "".join(m[2].split()): m.span() for m in found}
+
+
+def add_imports(file: JavaFile, names: Iterable[str]) -> Iterator[Edit]:
+    """Import what is not yet in sight, each name at its place in the sorted list."""
+    present = declared_imports(file)
+    for name in sorted(set(names)):
+        package, _, simple = name.rpartition(".")
+        if package == file.package or name in present or f"{package}.*" in present:
+            continue
+        is_static = name.startswith("static ")
+        peers = [peer for peer in present if peer.startswith("static ") == is_static]
+        if not is_static and any(peer.endswith(f".{simple}") for peer in peers):
+            raise Decline(f"the file already imports another {simple}")
+        if earlier := [peer for peer in peers if peer < name]:
+            yield _after(file, present[max(earlier)][1], f"import {name};")
+        elif peers:
+            at = present[min(peers)][0]
+            yield Edit(file, at, at, f"import {name};{Style.at(file, at).line_break}")
+        elif file.package:
+            yield _after(file, file.skeleton.index(";") + 1, f"import {name};")
+        else:
+            at = int(file.text.startswith("\ufeff"))
+            yield Edit(file, at, at, f"import {name};{Style.at(file, at).newline}")
+
+
+def drop_imports(file: JavaFile, edits: list[Edit]) -> Iterator[Edit]:
+    """Remove the imports whose last use these edits take away."""
+    imports = declared_imports(file)
+    removed = " ".join(file.text[edit.start : edit.end] for edit in edits)
+    at_risk = {name: span for name, span in imports.items() if _simple(name) in removed}
+    if not at_risk:
+        return
+    after, code_starts = splice(file, edits), max(end for _, end in imports.values())
+    for name, span in at_risk.items():
+        was_used = _is_used(_simple(name), file, code_starts)
+        if was_used and not _is_used(_simple(name), after, code_starts):
+            yield remove(file, *span)
+
+
+def _simple(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _is_used(name: str, file: JavaFile, code_starts: int) -> bool:
+    if name == "*" or file.mentions(name, within=(code_starts, len(file.text))):
+        return True
+    in_javadoc = re.compile(rf"(?:@\w+[\s*]+|[(,]\s*){re.escape(name)}\b")
+    return any(
+        file.text.startswith("/**", start) and in_javadoc.search(file.text, start, end)
+        for start, end in file.comments
+    )
+
+
+def _after(file: JavaFile, at: int, line: str) -> Edit:
+    if ends_line(file.skeleton, at) and "/*" not in file.text[at : line_end(file.text, at)]:
+        at = line_end(file.text, at)
+    return Edit(file, at, at, Style.at(file, at).line_break + line)

@@ -1,0 +1,6 @@
+"""Java source as rules see it: files, their members, and the nodes inside those."""
+
+from patcher.java.file import JavaFile, Member
+from patcher.java.node import Node
+
+__all__ = ["JavaFile", "Member", "Node"]

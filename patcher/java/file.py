@@ -1,0 +1,185 @@
+"""One Java file. Its outline is parsed at once, and a method's body only when a rule asks.
+
+That keeps a check quick, and keeps syntax that the parser lacks from blocking a rule that
+never reads it.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate, count
+from pathlib import Path
+
+from patcher.errors import FileError
+from patcher.java.masking import Span, blank, mask, method_bodies
+from patcher.java.node import METHODS, Node, parse
+
+MAX_NESTING = 200
+
+TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
+_MEMBERS = (
+    *METHODS,
+    "compact_constructor_declaration",
+    "field_declaration",
+    "constant_declaration",
+    "static_initializer",
+    "block",
+)
+_CONFLICT = re.compile(r"[\r\n](?:<{7} |>{7} )")
+_CALLED = re.compile(r"(?<![\w$])([\w$]++)\s*+\(|::\s*+([\w$]+)")
+
+
+class Member:
+    """A method, constructor, field or initializer of any class in the file."""
+
+    def __init__(self, head: Node) -> None:
+        self.head = head
+        """Its node in the outline, where a method's body is empty."""
+        self.name = (head.field("declarator") or head).name
+        self.span: Span = head.start, head.end
+
+    @property
+    def owner(self) -> str:
+        """The class that declares it, as `Outer.Inner`."""
+        return ".".join(owner.name for owner in reversed(self.head.ancestors(*TYPES)))
+
+    @cached_property
+    def node(self) -> Node:
+        """The whole member, parsed. A syntax error in it is an error of the run."""
+        file, (start, end) = self.head.file, self.span
+        brackets = re.findall(r"[(){}\[\]]", file.skeleton[start:end])
+        if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
+            raise file.error(start, f"{self.name} is nested more than {MAX_NESTING} levels deep")
+        opening = "record R() {"
+        root = Node(file, parse(f"{opening}{file.code[start:end]}}}"), start - len(opening))
+        if errors := root.syntax_errors():
+            raise file.error(max(start, errors[-1].start), f"syntax error in {self.name}")
+        return root.children[0]["body"].children[0]
+
+
+class JavaFile:
+    def __init__(self, path: Path, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.code, self.skeleton, self.comments = mask(text)
+
+    @classmethod
+    def decode(cls, path: Path, data: bytes) -> JavaFile:
+        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise FileError(path, "the file is UTF-16; save it as UTF-8")
+        if b"\0" in data:
+            raise FileError(path, "the file has NUL bytes: it is binary, or UTF-16")
+        if not data.strip():
+            raise FileError(path, "the file is empty")
+        return cls(path, data.decode("utf-8", "surrogateescape"))
+
+    def encode(self) -> bytes:
+        return self.text.encode("utf-8", "surrogateescape")
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1. Lines end as Java says: not at a form feed or U+2028."""
+        before = self.text[:offset].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return before.count("\n") + 1, len(before) - before.rfind("\n")
+
+    def error(self, offset: int, cause: str) -> FileError:
+        return FileError(self.path, f"line {self.position(offset)[0]}: {cause}")
+
+    def comments_in(self, start: int, end: int) -> list[Span]:
+        first, last = bisect_left(self.comments, (start,)), bisect_left(self.comments, (end,))
+        return self.comments[first:last]
+
+    def mentions(self, *names: str, within: Span | None = None) -> bool:
+        """Whether one of the names stands in the code, outside comments and literals."""
+        skeleton = self.skeleton[slice(*within)] if within else self.skeleton
+        return any(
+            name in skeleton and re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", skeleton)
+            for name in names
+        )
+
+    def unused_name(self, name: str, within: Node | None = None) -> str:
+        candidates = (f"{name}{n}" if n > 1 else name for n in count(1))
+        return next(c for c in candidates if not (within or self).mentions(c))
+
+    @cached_property
+    def package(self) -> str:
+        declared = re.search(r"\bpackage\s([\w$.\s]+);", self.skeleton)
+        return "".join(declared[1].split()) if declared else ""
+
+    @cached_property
+    def outline(self) -> Node:
+        """The whole file with its methods' bodies left empty."""
+        if marker := _CONFLICT.search("\n" + self.skeleton):
+            raise self.error(marker.start(), "conflict markers; finish the merge first")
+        try:
+            bodies = method_bodies(self.skeleton)
+        except ValueError as unbalanced:
+            raise FileError(self.path, str(unbalanced)) from None
+        outline = Node(self, parse(blank(self.code, bodies)))
+        if not any(child.kind in TYPES for child in outline.children):
+            raise FileError(self.path, "it declares no class: the file is cut short, or not Java")
+        return outline
+
+    @cached_property
+    def members(self) -> list[Member]:
+        members: list[Member] = []
+        for head in self.outline.all(*_MEMBERS):
+            if not members or head not in members[-1].head:
+                members.append(Member(head))
+        return members
+
+    @cached_property
+    def damage(self) -> list[Node]:
+        """The syntax errors outside the bodies of methods."""
+        return self.outline.syntax_errors()
+
+    def methods(self, *, containing: str = "", reached_from: Iterable[str] = ()) -> list[Node]:
+        """Parse the methods whose code has a match of the regular expression `containing`.
+
+        With `reached_from`, only those of these names and what they call, however indirectly.
+        If the file declares none of the names, a fork has renamed them, and every method counts.
+        """
+        roots = set(reached_from)
+        self.require_intact("|".join(filter(None, [containing, *roots])))
+        methods = [member for member in self.members if member.head.kind in METHODS]
+        wanted = re.compile(containing)
+        return [
+            method.node
+            for method in self._reached(methods, roots) or methods
+            if wanted.search(self.skeleton, *method.span)
+        ]
+
+    def method(self, name: str) -> Node | None:
+        """Parse the first method of this name."""
+        found = (m.node for m in self.members if m.name == name and m.head.kind in METHODS)
+        return next(found, None)
+
+    def _reached(self, methods: list[Member], roots: set[str]) -> list[Member]:
+        unreached: dict[str, list[Member]] = {}
+        for method in methods:
+            unreached.setdefault(method.name, []).append(method)
+        pending = list(roots)
+        while pending:
+            for method in unreached.pop(pending.pop(), ()):
+                pending += map("".join, _CALLED.findall(self.skeleton, *method.span))
+        return [method for method in methods if method.name not in unreached]
+
+    def require_intact(self, wanted: str) -> None:
+        """Refuse a broken outline if the break may hide a method that matches `wanted`."""
+        if not self.damage:
+            return
+        intact = [
+            member.span
+            for member in self.members
+            if member.head.kind in METHODS and not member.head.syntax_errors()
+        ]
+        for error in self.damage:
+            start = max((end for _, end in intact if end <= error.start), default=0)
+            end = min((start for start, _ in intact if start >= error.end), default=len(self.text))
+            if self._is_in_class(error) and re.search(wanted, self.skeleton[start:end]):
+                raise self.error(error.start, "syntax error")
+
+    def _is_in_class(self, node: Node) -> bool:
+        return node.end > self.skeleton.find("{")

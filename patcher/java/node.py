@@ -1,0 +1,247 @@
+"""A piece of parsed Java, and the questions that rules ask of it."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ast_grep_py import Rule, SgNode, SgRoot
+
+from patcher.java.masking import LITERAL, Span
+
+if TYPE_CHECKING:
+    from patcher.java.file import JavaFile
+
+LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
+METHODS = ("method_declaration", "constructor_declaration")
+_BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
+
+
+def parse(code: str) -> SgNode:
+    return SgRoot(_encodable(code), "java").root()
+
+
+def _encodable(code: str) -> str:
+    # Bytes that are not UTF-8 arrive as lone surrogates, which the parser rejects.
+    return code if code.isascii() else re.sub("[\udc80-\udcff]", "_", code)
+
+
+@cache
+def _pattern(java: str) -> Rule:
+    """Parse a pattern where it would stand in a method: on its own, `$A.b` reads as a type."""
+    is_statement = java.endswith((";", "}"))
+    context = f"class C {{ {{ {java} }} }}" if is_statement else f"class C {{ T t = {java}; }}"
+    holder = parse(context).find(kind="block" if is_statement else "variable_declarator")
+    if holder is None:
+        raise ValueError(f"not a Java expression or statement: {java}")
+    kind = holder.named_children()[-1].kind()
+    return {"pattern": {"context": _encodable(context), "selector": kind, "strictness": "smart"}}
+
+
+class Node:
+    """A node of the syntax tree, with its place in the file. It holds no comments."""
+
+    __slots__ = ("_offset", "_raw", "end", "file", "kind", "start")
+
+    def __init__(self, file: JavaFile, raw: SgNode, offset: int = 0) -> None:
+        span = raw.range()
+        self.file, self._raw, self._offset = file, raw, offset
+        self.start: int = span.start.index + offset
+        self.end: int = span.end.index + offset
+        self.kind: str = raw.kind()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.text[:40]!r}>"
+
+    def __contains__(self, other: Node) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def __getitem__(self, name: str) -> Node:
+        """A `$VARIABLE` of the pattern that found this node, or a field of the grammar."""
+        raw = self._raw.get_match(name[1:]) if name.startswith("$") else self._raw.field(name)
+        if raw is None:
+            raise KeyError(f"{self!r} has no {name}")
+        return self._wrap(raw)
+
+    def _key(self) -> tuple[int, int, str]:
+        return self.start, self.end, self.kind
+
+    def _wrap(self, raw: SgNode) -> Node:
+        return Node(self.file, raw, self._offset)
+
+    @property
+    def text(self) -> str:
+        return self.file.code[self.start : self.end]
+
+    @property
+    def one_line(self) -> str:
+        """The text with its layout flattened, to be written somewhere else."""
+        return re.sub(rf"({LITERAL})|\s+", lambda found: found[1] or " ", self.text)
+
+    @property
+    def name(self) -> str:
+        """What a declaration declares or a call calls; empty for other nodes."""
+        name = self.field("name")
+        return name.text if name else ""
+
+    def modifier(self, keyword: str) -> Span | None:
+        """Where a declaration has this modifier, if it has."""
+        modifiers = [raw for raw in self._raw.children() if raw.kind() == "modifiers"]
+        words = (self._wrap(word) for raw in modifiers for word in raw.children())
+        return next(((word.start, word.end) for word in words if word.kind == keyword), None)
+
+    def field(self, name: str) -> Node | None:
+        raw = self._raw.field(name)
+        return raw and self._wrap(raw)
+
+    # Downwards.
+
+    @property
+    def children(self) -> list[Node]:
+        return [self._wrap(child) for child in self._raw.named_children()]
+
+    @property
+    def arguments(self) -> list[Node]:
+        return self["arguments"].children
+
+    @property
+    def statements(self) -> list[Node]:
+        """The statements of a block, or the one statement that stands in for a block."""
+        return self.children if self.kind in _BLOCKS else [self]
+
+    @property
+    def bare(self) -> Node:
+        """This expression without the parentheses around it."""
+        node = self
+        while node.kind == "parenthesized_expression":
+            node = node.children[0]
+        return node
+
+    def operands(self, operator: str) -> list[Node]:
+        """With `&&`, the parts of `a && (b && c)`. Any other expression is its own only part."""
+        parts, pending = [], [self]
+        while pending:
+            node = pending.pop().bare
+            if node.kind == "binary_expression" and node["operator"].text == operator:
+                pending += node["right"], node["left"]
+            else:
+                parts.append(node)
+        return parts
+
+    def find(self, *patterns: str) -> list[Node]:
+        """The nodes from here down that match one of these ast-grep patterns, in order."""
+        return [self._wrap(raw) for raw in self._raw.find_all(any=[*map(_pattern, patterns)])]
+
+    def match(self, *patterns: str) -> Node | None:
+        """This very node with its `$VARIABLES` bound, if it matches one of the patterns."""
+        rules = [*map(_pattern, patterns)]
+        raw = self._raw.find(any=rules) if self._raw.matches(any=rules) else None
+        return raw and self._wrap(raw)
+
+    def all(self, *kinds: str) -> list[Node]:
+        """The nodes from here down of one of these kinds, in order."""
+        return [self._wrap(raw) for raw in self._raw.find_all(any=[{"kind": k} for k in kinds])]
+
+    def calls(self, *names: str) -> list[Node]:
+        """The calls of methods with these names, on any object or none."""
+        named: Rule = {"has": {"field": "name", "regex": f"^(?:{'|'.join(map(_regex, names))})$"}}
+        return [self._wrap(raw) for raw in self._raw.find_all(kind="method_invocation", **named)]
+
+    def uses(self, name: str) -> list[Node]:
+        """Every identifier from here down with this name."""
+        found = self._raw.find_all(kind="identifier", regex=f"^{_regex(name)}$")
+        return [self._wrap(raw) for raw in found]
+
+    def reads(self, *variables: str) -> bool:
+        """Whether one of these variables is used here. A method or field of that name is not."""
+        return any(
+            use not in (use.parent.field("name"), use.parent.field("field"))
+            for variable in variables
+            for use in self.uses(variable)
+        )
+
+    def mentions(self, *names: str) -> bool:
+        """Whether one of the names stands here, outside comments and literals."""
+        return self.file.mentions(*names, within=(self.start, self.end))
+
+    def syntax_errors(self) -> list[Node]:
+        # tree-sitter marks a missing token with an empty leaf, not with an ERROR node.
+        found = self._raw.find_all(any=[{"kind": "ERROR"}, {"regex": "^$"}])
+        return [self._wrap(raw) for raw in found]
+
+    # Upwards, as far as the member that was parsed.
+
+    @property
+    def parent(self) -> Node:
+        raw = self._raw.parent()
+        if raw is None:
+            raise KeyError(f"{self!r} has no parent")
+        return self._wrap(raw)
+
+    @property
+    def is_in_block(self) -> bool:
+        """Whether other statements can be put beside this one."""
+        return self.parent.kind in _BLOCKS
+
+    def ancestors(self, *kinds: str) -> list[Node]:
+        """The nodes of these kinds around this one, innermost first."""
+        return [self._wrap(raw) for raw in self._raw.ancestors() if raw.kind() in kinds]
+
+    def enclosing(self, *kinds: str) -> Node | None:
+        return next(iter(self.ancestors(*kinds)), None)
+
+    @property
+    def statement(self) -> Node:
+        """The statement of the nearest block that holds this node."""
+        inner = self._raw
+        for outer in inner.ancestors():
+            if outer.kind() in _BLOCKS:
+                break
+            inner = outer
+        return self._wrap(inner)
+
+    # Local variables.
+
+    @property
+    def declarator(self) -> Node | None:
+        """Where the local variable that this identifier names is declared."""
+        for scope in self.ancestors(*_BLOCKS, "for_statement"):
+            for declared in reversed(scope.uses(self.text)):
+                declarator = declared.parent
+                if (
+                    declared.start <= self.start
+                    and declarator.kind == "variable_declarator"
+                    and declarator["name"] == declared
+                    and declarator.parent.parent == scope
+                ):
+                    return declarator
+        return None
+
+    @property
+    def values(self) -> list[Node]:
+        """Everything that is ever assigned to the local variable that this identifier names."""
+        if (declarator := self.declarator) is None:
+            return []
+        assignments = declarator.parent.parent.all("assignment_expression")
+        assigned = [a["right"] for a in assignments if a["left"].text == self.text]
+        return [value.bare for value in (declarator.field("value"), *assigned) if value]
+
+    @property
+    def assigned_to(self) -> Node | None:
+        """The variable or field that receives this expression, or one that it is part of."""
+        holder = self.enclosing("variable_declarator", "assignment_expression", *_BLOCKS)
+        return holder and (holder.field("name") or holder.field("left"))
+
+
+def _regex(name: str) -> str:
+    return _encodable(name).replace("$", r"\$")

@@ -1,0 +1,135 @@
+"""Lay new code out like its neighbours: their indentation, their line endings, 100 columns.
+
+Rules write each statement on one line, indented by two spaces a level. Long lines are broken
+where google-java-format breaks them.
+"""
+
+import re
+import textwrap
+from collections import Counter
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from patcher.java import JavaFile
+from patcher.java.masking import mask
+
+COLUMNS = 100
+_NEWLINE = re.compile(r"\r\n?|\n")
+_NEIGHBOURHOOD = 2000  # characters on each side
+
+
+def line_start(text: str, at: int) -> int:
+    start = text.rfind("\n", 0, at) + 1
+    return max(start, text.rfind("\r", start, at) + 1)
+
+
+def line_end(text: str, at: int) -> int:
+    """Where the line's text ends, before its line ending."""
+    newline = _NEWLINE.search(text, at)
+    return newline.start() if newline else len(text)
+
+
+def next_line(text: str, at: int) -> int:
+    newline = _NEWLINE.search(text, at)
+    return newline.end() if newline else len(text)
+
+
+def starts_line(text: str, at: int) -> bool:
+    return not text[line_start(text, at) : at].strip()
+
+
+def ends_line(text: str, at: int) -> bool:
+    return not text[at : line_end(text, at)].strip()
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+class Style(NamedTuple):
+    indent: str
+    unit: str
+    newline: str
+
+    @classmethod
+    def at(cls, file: JavaFile, at: int) -> "Style":
+        text = file.text
+        start = line_start(text, at)
+        newline = _NEWLINE.search(text, at) or _NEWLINE.search(text, max(0, start - 2))
+        nearby = file.skeleton[max(0, at - _NEIGHBOURHOOD) : at + _NEIGHBOURHOOD]
+        return cls(
+            indent=indentation(text[start : line_end(text, at)]),
+            unit=indent_unit(nearby),
+            newline=newline[0] if newline else "\n",
+        )
+
+    @property
+    def line_break(self) -> str:
+        return self.newline + self.indent
+
+    def deeper(self, levels: int) -> "Style":
+        return self._replace(indent=self.indent + self.unit * levels)
+
+    def fits(self, line: str) -> bool:
+        return len((self.indent + line).expandtabs(4)) <= COLUMNS
+
+    def render(self, code: str, *, wrap: bool = True) -> str:
+        """The code as it must be written from a cursor that already stands at the indent."""
+        lines = []
+        for line in textwrap.dedent(code).strip("\n").rstrip().split("\n"):
+            levels, extra = divmod(len(line) - len(line.lstrip(" ")), 2)
+            style, line = self.deeper(levels), line.strip(" ")
+            if not line:
+                lines.append("")
+            elif wrap and not extra:
+                lines += style._wrap(line)
+            else:
+                lines.append(style.indent + " " * extra + line)
+        return self.newline.join(lines).removeprefix(self.indent)
+
+    def _wrap(self, line: str) -> list[str]:
+        if self.fits(line):
+            return [self.indent + line]
+        if line.startswith("//"):
+            return self._fill(line[2:], "// ")
+        if line.startswith("/**"):
+            return [f"{self.indent}/**", *self._fill(line[3:-2], " * "), f"{self.indent} */"]
+        first, *rest = _break(line)
+        continued = self.deeper(2)
+        return [self.indent + first, *(part for piece in rest for part in continued._wrap(piece))]
+
+    def _fill(self, prose: str, marker: str) -> list[str]:
+        width = max(40, COLUMNS - len((self.indent + marker).expandtabs(4)))
+        lines = textwrap.wrap(prose.strip(), width, break_on_hyphens=False, break_long_words=False)
+        return [self.indent + marker + line for line in lines]
+
+
+def indent_unit(skeleton: str) -> str:
+    """What this code most often adds to the indentation after an opening brace."""
+    lines = [line for line in _NEWLINE.split(skeleton)[1:] if line.strip()]
+    steps = Counter(
+        indentation(inner).removeprefix(indentation(outer))
+        for outer, inner in pairwise(lines)
+        if outer.rstrip().endswith("{") and indentation(inner).startswith(indentation(outer))
+    )
+    del steps[""]
+    return steps.most_common(1)[0][0] if steps else "  "
+
+
+def _break(line: str) -> list[str]:
+    """Split a line at its weakest joints: `=`, else an operator, else a call's parenthesis."""
+    skeleton = mask(line).skeleton
+    depths = [0, *accumulate((c == "(") - (c == ")") for c in skeleton)]
+    top = 1 if re.match(r"(\} )?(else )?(if|while) \(", line) else 0
+
+    def joints(pattern: str, depth: int) -> list[int]:
+        return [m.start() for m in re.finditer(pattern, skeleton) if depths[m.start()] == depth]
+
+    cuts = (
+        joints(r"(?<= =) ", top)
+        or joints(r" [?:] ", top)
+        or joints(r" \|\| ", top)
+        or joints(r" && ", top)
+        or joints(r"(?<=\w\()(?!\))", top + 1)[-1:]
+    )
+    return [line[start:end].strip() for start, end in pairwise([0, *cuts, len(line)])]

@@ -1,0 +1,101 @@
+"""The pipeline that every command shares: from targets to findings and changed texts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from patcher import engine
+from patcher.choices import Choices, begun
+from patcher.errors import Decline
+from patcher.java import JavaFile
+from patcher.rule import Finding, Option, Rule, State
+from patcher.sources import Sources
+from patcher.targets import Target
+
+HOW_TO_SWITCH = "to switch, restore the file with git and apply again"
+
+
+class Result(NamedTuple):
+    """One rule on one target."""
+
+    rule: Rule
+    target: Target
+    finding: Finding
+    option: Option | None = None
+    """The option chosen for an open finding."""
+    repair: engine.Repair | None = None
+    declined: str | None = None
+    """Why the finding, or a part of it, has no automatic fix."""
+
+    @property
+    def message(self) -> str:
+        if self.declined:
+            return f"{self.finding.message}. No automatic fix: {self.declined}"
+        return self.finding.message
+
+    @property
+    def is_resolved(self) -> bool:
+        """Whether `check` has nothing to say once the repair, if any, is written."""
+        return self.option is None or not (self.declined or self.option.danger)
+
+
+class Change(NamedTuple):
+    target: Target
+    """The target whose fix this is. A fix may change other files of the target's tree too."""
+    before: JavaFile
+    after: JavaFile
+
+
+def examine(targets: Sequence[Target], choices: Choices, sources: Sources) -> list[Result]:
+    """Run each rule on its targets as they stand, independently of the other rules."""
+    return [
+        _examine(rule, target, choices, sources)
+        for target in targets
+        for rule in choices.rules
+        if rule.file == target.found_at.name
+    ]
+
+
+def combine(
+    results: Sequence[Result], choices: Choices, sources: Sources
+) -> tuple[list[Result], list[Change]]:
+    """Stack the repairs. A rule whose file another has changed runs again on the new text."""
+    current, combined = sources, []
+    causes: dict[Path, Target] = {}
+    for result in results:
+        if result.repair and any(file.path in current.changed for file in result.repair.files):
+            result = _examine(result.rule, result.target, choices, current)
+        if result.repair:
+            current = current.with_changes(result.repair.files)
+            causes |= {file.path: result.target for file in result.repair.files}
+        combined.append(result)
+    changes = [Change(target, sources[path], current[path]) for path, target in causes.items()]
+    return [_rechecked(result, current) for result in combined], changes
+
+
+def _examine(rule: Rule, target: Target, choices: Choices, sources: Sources) -> Result:
+    finding = engine.detect(rule, target.path, sources)
+    if not finding.is_open:
+        return Result(rule, target, finding)
+    option = choices.option(rule, finding)
+    try:
+        if (other := begun(rule, finding)) and other is not option:
+            raise Decline(f"the file has part of option {other.letter}; {HOW_TO_SWITCH}")
+        repair = engine.repair(rule, option, target.path, sources, finding)
+    except Decline as reason:
+        return Result(rule, target, finding, option, declined=str(reason))
+    return Result(rule, target, finding, option, repair, repair.remainder)
+
+
+def _rechecked(result: Result, final: Sources) -> Result:
+    """One rule's fix can undo another's. That must not pass for success."""
+    path = result.target.path
+    has_last_word = result.repair and final[path] in result.repair.files
+    if path not in final.changed or has_last_word or not result.is_resolved:
+        return result
+    finding = engine.detect(result.rule, path, final)
+    if finding.state in (State.FIXED, State.ABSENT):
+        return result
+    option = result.option or result.rule.options[result.rule.recommended]
+    declined = "another rule's fix changes the same code"
+    return result._replace(finding=finding, option=option, declined=declined)

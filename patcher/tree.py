@@ -1,0 +1,65 @@
+"""The Lucene tree around a file, as far as rules may see it."""
+
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from patcher.java import JavaFile
+from patcher.sources import Sources
+
+Version = tuple[int, int, int]
+
+VERSION_CLASS = "org.apache.lucene.util.Version"
+_SOURCE_ROOTS = ("core/src/java", "core/src/test", "test-framework/src/java")
+
+
+def java_level(version: Version | None) -> int:
+    """The Java that a Lucene line is written in. Java 8 compiles on all of them."""
+    if version is None or version[0] <= 8:
+        return 8
+    return {9: 11, 10: 21}.get(version[0], 25)
+
+
+def dotted(version: Version) -> str:
+    return ".".join(map(str, version))
+
+
+def class_file(name: str, suffix: str = ".java") -> str:
+    return name.replace(".", "/") + suffix
+
+
+class Tree:
+    def __init__(self, file: JavaFile, sources: Sources) -> None:
+        self._sources = sources
+        self._folder = file.path.parent
+        self._roots: list[Path] = []
+        self.lucene_dir: Path | None = None
+        """The folder that holds `core` and `test-framework`, if the file is in such a layout."""
+        package = tuple(file.package.split("."))
+        if self._folder.parts[-len(package) :] == package:
+            root = file.path.parents[len(package)]
+            self._roots.append(root)
+            if root.parts[-2:] == ("src", "java"):
+                self.lucene_dir = root.parent.parent.parent
+                self._roots += [self.lucene_dir / other for other in _SOURCE_ROOTS]
+
+    def find(self, name: str) -> JavaFile | None:
+        """Another class, by its full name: in the tree's source folders, or beside the file."""
+        package, _, simple = name.rpartition(".")
+        places = [root / class_file(name) for root in self._roots]
+        for place in (*places, self._folder / class_file(simple)):
+            file = self._sources.find(Path(os.path.realpath(place)))
+            if file and file.package == package:
+                return file
+        return None
+
+    @cached_property
+    def version(self) -> Version | None:
+        file = self.find(VERSION_CLASS)
+        latest = file and re.search(r"\bLATEST\s*=\s*LUCENE_(\d+)_(\d+)_(\d+)", file.skeleton)
+        return (int(latest[1]), int(latest[2]), int(latest[3])) if latest else None
+
+    @property
+    def java_level(self) -> int:
+        return java_level(self.version)

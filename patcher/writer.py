@@ -1,0 +1,119 @@
+"""The one module that writes to the user's files: all of them, or none.
+
+The old and the new content of every file are first written beside it. After that only renames
+are left, in either direction, so a full disk cannot strand the run halfway and a kill leaves
+each file whole.
+"""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from patcher.errors import FileError, PatcherError, relative
+
+_STAGED = ".patcher-staged"
+
+
+class Replacement(NamedTuple):
+    path: Path
+    old: bytes
+    new: bytes
+
+
+def replace_files(replacements: Sequence[Replacement]) -> None:
+    for replacement in replacements:
+        with _naming(replacement.path):
+            _require_writable(replacement.path)
+    with ExitStack() as cleanup:
+        backups = [_stage(r.path, r.old, cleanup, keep_times=True) for r in replacements]
+        updates = [_stage(r.path, r.new, cleanup, keep_times=False) for r in replacements]
+        begun: list[tuple[Path, Path, Path]] = []
+        try:
+            for (path, old, _), backup, update in zip(replacements, backups, updates, strict=True):
+                with _naming(path):
+                    if path.read_bytes() != old:
+                        raise FileError(path, "the file changed after it was read; run again")
+                    begun.append((path, backup, update))
+                    os.replace(update, path)
+        except BaseException as failure:
+            _put_back(
+                [(path, backup) for path, backup, update in begun if not update.exists()], failure
+            )
+            raise
+
+
+def write_files(contents: Mapping[Path, bytes], *, overwrite: bool) -> None:
+    """Write files of patcher's own making, such as a jar or a new rule. Each appears whole."""
+    for path in contents:
+        if not overwrite and os.path.lexists(path):
+            raise FileError(path, "it exists already, and nothing is overwritten")
+    with ExitStack() as cleanup:
+        staged = {}
+        for path, data in contents.items():
+            with _naming(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                folder = tempfile.TemporaryDirectory(_STAGED, ".", path.parent)
+                staged[path] = Path(cleanup.enter_context(folder), path.name)
+                staged[path].write_bytes(data)
+        for path, update in staged.items():
+            with _naming(path):
+                os.replace(update, path)
+
+
+def remove_leftovers(paths: Iterable[Path]) -> None:
+    """Delete the staged copies of these files that a killed run left behind."""
+    for path in paths:
+        for leftover in path.parent.glob(f".{path.name}.*{_STAGED}"):
+            _discard(leftover)
+
+
+def _require_writable(path: Path) -> None:
+    # A rename would get past the file's mode, and so would root.
+    if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+        raise FileError(path, "the file is read-only")
+
+
+def _stage(path: Path, data: bytes, cleanup: ExitStack, *, keep_times: bool) -> Path:
+    with _naming(path):
+        descriptor, name = tempfile.mkstemp(_STAGED, f".{path.name}.", path.parent)
+        cleanup.callback(_discard, Path(name))
+        with open(descriptor, "wb") as staged:
+            staged.write(data)
+            staged.flush()
+            os.fsync(descriptor)
+        if os.name == "posix":
+            status = path.stat()
+            with suppress(PermissionError):  # only root may give a file away
+                os.chown(name, status.st_uid, status.st_gid)
+        shutil.copystat(path, name)
+        if not keep_times:
+            os.utime(name)
+    return Path(name)
+
+
+def _put_back(replaced: list[tuple[Path, Path]], failure: BaseException) -> None:
+    stranded = []
+    for path, backup in replaced:
+        try:
+            os.replace(backup, path)
+        except OSError:
+            stranded.append(relative(path))
+    if stranded:
+        raise PatcherError(f"{failure}; fixed, and could not be put back: {', '.join(stranded)}")
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError(path, f"cannot write: {error.strerror or error}") from None
