@@ -1,0 +1,64 @@
+"""Fit a Java test that is written for Lucene's main branch to the API of another tree.
+
+A template may hold these directives, each on a line of its own, and they may nest:
+
+    //#if since 10.0
+    //#if has org.apache.lucene.search.QueryVisitor
+    //#else
+    //#endif
+"""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+_LUCENE = "org.apache.lucene."
+_TESTS = _LUCENE + "tests."
+_PACKAGE = re.compile(r"^package ([\w.]+);", re.MULTILINE)
+_IMPORT_BLOCK = re.compile(r"(?:^import .*;\n)+", re.MULTILINE)
+
+
+class Api(NamedTuple):
+    """What a template may ask about a tree. `has_class` takes a fully qualified name."""
+
+    version: tuple[int, int, int]
+    has_class: Callable[[str], bool]
+
+
+def render(template: str, api: Api) -> str:
+    """Return the Java source for `api`. A malformed directive raises ValueError."""
+    source = _resolve(template, api)
+    if api.has_class(_TESTS + "util.LuceneTestCase"):
+        return source
+    # Before 9.1 the test framework shared its packages with the core.
+    declared = _PACKAGE.search(source)
+    package = declared[1] if declared else ""
+    return _IMPORT_BLOCK.sub(lambda block: _move_imports(block[0], package), source)
+
+
+def _resolve(template: str, api: Api) -> str:
+    kept: list[str] = []
+    branches: list[bool] = []  # for each open #if, whether its current branch is taken
+    for number, line in enumerate(template.splitlines(keepends=True), 1):
+        match line.split():
+            case ["//#if", "since", version] if re.fullmatch(r"\d+(\.\d+){0,2}", version):
+                branches.append(api.version >= tuple(map(int, version.split("."))))
+            case ["//#if", "has", name]:
+                branches.append(api.has_class(name))
+            case ["//#else"] if branches:
+                branches[-1] = not branches[-1]
+            case ["//#endif"] if branches:
+                branches.pop()
+            case [word, *_] if word.startswith("//#"):
+                raise ValueError(f"line {number}: bad directive: {line.strip()}")
+            case _ if all(branches):
+                kept.append(line)
+    if branches:
+        raise ValueError("//#if without //#endif")
+    return "".join(kept)
+
+
+def _move_imports(block: str, package: str) -> str:
+    imports = {line.removesuffix(";").replace(_TESTS, _LUCENE) for line in block.splitlines()}
+    needed = (line for line in imports if line.rpartition(".")[0] != f"import {package}")
+    return "".join(f"{line};\n" for line in sorted(needed))

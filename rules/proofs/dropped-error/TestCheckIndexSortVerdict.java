@@ -1,0 +1,84 @@
+/*
+ * Licensed to the Apache Software Foundation (ASF) under one or more
+ * contributor license agreements.  See the NOTICE file distributed with
+ * this work for additional information regarding copyright ownership.
+ * The ASF licenses this file to You under the Apache License, Version 2.0
+ * (the "License"); you may not use this file except in compliance with
+ * the License.  You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package org.apache.lucene.index;
+
+import java.io.IOException;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.NumericDocValuesField;
+import org.apache.lucene.document.StringField;
+import org.apache.lucene.search.Sort;
+import org.apache.lucene.search.SortField;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.tests.util.LuceneTestCase;
+
+/** Tests that the index sort test counts towards the verdict of {@link CheckIndex}. */
+public class TestCheckIndexSortVerdict extends LuceneTestCase {
+  private static final int NUM_DOCS = 4;
+
+  public void testBrokenSort() throws IOException {
+    try (Directory dir = newSortedIndex()) {
+      // A writer that is not told about the sort lets an update move the first document's key.
+      try (IndexWriter writer = new IndexWriter(dir, new IndexWriterConfig())) {
+        writer.updateNumericDocValue(new Term("id", "0"), "rank", NUM_DOCS);
+      }
+      try (CheckIndex checker = newChecker(dir)) {
+        CheckIndex.Status status = checker.checkIndex();
+        assertNotNull(status.segmentInfos.get(0).indexSortStatus.error);
+        assertFalse("a broken sort was reported clean", status.clean);
+        assertEquals(1, status.numBadSegments);
+      }
+    }
+  }
+
+  public void testValidSort() throws IOException {
+    try (Directory dir = newSortedIndex();
+        CheckIndex checker = newChecker(dir)) {
+      CheckIndex.Status status = checker.checkIndex();
+      checker.exorciseIndex(status);
+      int docsLeft = SegmentInfos.readLatestCommit(dir).totalMaxDoc();
+      assertEquals("documents left by exorcise", NUM_DOCS, docsLeft);
+      assertTrue(status.clean);
+    }
+  }
+
+  private static CheckIndex newChecker(Directory dir) throws IOException {
+    //#if since 10.0
+    CheckIndex checker = new CheckIndex(dir);
+    checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
+    return checker;
+    //#else
+    return new CheckIndex(dir);
+    //#endif
+  }
+
+  private static Directory newSortedIndex() throws IOException {
+    // Not newDirectory(), which would run CheckIndex on the broken index when it is closed.
+    Directory dir = new ByteBuffersDirectory();
+    Sort sort = new Sort(new SortField("rank", SortField.Type.LONG));
+    try (IndexWriter writer = new IndexWriter(dir, new IndexWriterConfig().setIndexSort(sort))) {
+      for (int i = NUM_DOCS - 1; i >= 0; i--) {
+        Document doc = new Document();
+        doc.add(new StringField("id", Integer.toString(i), Field.Store.NO));
+        doc.add(new NumericDocValuesField("rank", i));
+        writer.addDocument(doc);
+      }
+    }
+    return dir;
+  }
+}

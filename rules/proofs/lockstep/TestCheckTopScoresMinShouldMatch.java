@@ -1,0 +1,92 @@
+/*
+ * Licensed to the Apache Software Foundation (ASF) under one or more
+ * contributor license agreements.  See the NOTICE file distributed with
+ * this work for additional information regarding copyright ownership.
+ * The ASF licenses this file to You under the Apache License, Version 2.0
+ * (the "License"); you may not use this file except in compliance with
+ * the License.  You may obtain a copy of the License at
+ *
+ *     http://www.apache.org/licenses/LICENSE-2.0
+ *
+ * Unless required by applicable law or agreed to in writing, software
+ * distributed under the License is distributed on an "AS IS" BASIS,
+ * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
+ * See the License for the specific language governing permissions and
+ * limitations under the License.
+ */
+package org.apache.lucene.search;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.lucene.document.Document;
+import org.apache.lucene.document.Field;
+import org.apache.lucene.document.TextField;
+import org.apache.lucene.index.DirectoryReader;
+import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.IndexWriterConfig;
+import org.apache.lucene.index.Term;
+import org.apache.lucene.search.BooleanClause.Occur;
+import org.apache.lucene.store.ByteBuffersDirectory;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.tests.search.CheckHits;
+import org.apache.lucene.tests.util.LuceneTestCase;
+import org.apache.lucene.tests.util.TestUtil;
+
+/**
+ * These queries match the same documents in every score mode, but their two-phase approximations
+ * differ from one mode to the other. {@link CheckHits#checkTopScores} has to allow that.
+ */
+public class TestCheckTopScoresMinShouldMatch extends LuceneTestCase {
+
+  public void testFlat() throws IOException {
+    List<String> texts = new ArrayList<>(Collections.nCopies(100, "a b c"));
+    texts.add("c");
+    check(twoOf(term("a"), term("b"), new BoostQuery(term("c"), 10)), texts);
+  }
+
+  public void testNested() throws IOException {
+    List<String> texts = new ArrayList<>(Collections.nCopies(100, "a b c d"));
+    texts.add("a");
+    texts.addAll(Collections.nCopies(100, "c d"));
+    Query query =
+        new BooleanQuery.Builder()
+            .add(twoOf(term("a"), term("b"), term("c")), Occur.MUST)
+            .add(term("d"), Occur.SHOULD)
+            .build();
+    check(query, texts);
+  }
+
+  private static Query term(String text) {
+    return new TermQuery(new Term("body", text));
+  }
+
+  private static Query twoOf(Query... clauses) {
+    BooleanQuery.Builder builder = new BooleanQuery.Builder().setMinimumNumberShouldMatch(2);
+    for (Query clause : clauses) {
+      builder.add(clause, Occur.SHOULD);
+    }
+    return builder.build();
+  }
+
+  private static void check(Query query, List<String> texts) throws IOException {
+    // The candidates depend on the codec's impacts and on the similarity, so neither is random.
+    IndexWriterConfig config = new IndexWriterConfig().setCodec(TestUtil.getDefaultCodec());
+    try (Directory dir = new ByteBuffersDirectory();
+        IndexWriter writer = new IndexWriter(dir, config)) {
+      for (String text : texts) {
+        Document doc = new Document();
+        doc.add(new TextField("body", text, Field.Store.NO));
+        writer.addDocument(doc);
+      }
+      try (DirectoryReader reader = DirectoryReader.open(writer)) {
+        IndexSearcher searcher = new IndexSearcher(reader);
+        // The checker advances by random steps, so one call can jump over the extra candidate.
+        for (int i = 0; i < 50; i++) {
+          CheckHits.checkTopScores(random(), query, searcher);
+        }
+      }
+    }
+  }
+}

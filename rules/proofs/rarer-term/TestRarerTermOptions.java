@@ -1,0 +1,147 @@
+package org.apache.lucene.search.similarities;
+
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.lucene.search.similarities.TestRarerTermCheck.InvertedIdfSimilarity;
+import org.apache.lucene.tests.search.similarities.BaseSimilarityTestCase;
+import org.apache.lucene.tests.util.LuceneTestCase;
+
+/** What the ways to mend the rarer-term check must keep, offer or stop promising. */
+public class TestRarerTermOptions extends LuceneTestCase {
+
+  public void testNoEmptyPromise() throws Exception {
+    byte[] source = Files.readAllBytes(Paths.get(System.getProperty("patcher.source")));
+    if (promisesCheck(new String(source, StandardCharsets.UTF_8))) {
+      expectThrows(
+          AssertionError.class,
+          "the javadoc promises a check that accepts an inverted IDF",
+          new Suite(new InvertedIdfSimilarity(), true)::runOneRound);
+    }
+  }
+
+  public void testOutsideSimilarityCanOptOut() throws Exception {
+    new Suite(new InvertedIdfSimilarity(), false).runOneRound();
+  }
+
+  public void testOwnModelsPass() throws Exception {
+    for (Similarity model : plainModels()) {
+      new Suite(model, true).runOneRound();
+    }
+    //#if has org.apache.lucene.search.similarities.IndriDirichletSimilarity
+    new Suite(new IndriDirichletSimilarity(2000), false).runOneRound();
+    //#endif
+
+    // Every combination would take too long. Each part gets a turn, and the seed picks partners.
+    List<Normalization> normalizations =
+        Arrays.asList(
+            new Normalization.NoNormalization(),
+            new NormalizationH1(),
+            new NormalizationH2(),
+            new NormalizationZ());
+    List<BasicModel> models =
+        Arrays.asList(
+            new BasicModelG(), new BasicModelIF(), new BasicModelIn(), new BasicModelIne());
+    Collections.shuffle(normalizations, random());
+    for (int i = 0; i < models.size(); i++) {
+      checkDfr(models.get(i), normalizations.get(i));
+    }
+    checkDfr(new BasicModelIn(), new NormalizationH3());
+    checkIb(new DistributionLL(), normalizations.get(0));
+    checkIb(new DistributionSPL(), normalizations.get(1));
+    checkIb(new DistributionLL(), new NormalizationH3());
+  }
+
+  private static List<Similarity> plainModels() {
+    return Arrays.asList(
+        //#if has org.apache.lucene.search.similarities.RawTFSimilarity
+        new RawTFSimilarity(),
+        //#endif
+        //#if has org.apache.lucene.search.similarities.StableTflSimilarity
+        new StableTflSimilarity(),
+        //#endif
+        new BM25Similarity(),
+        new BooleanSimilarity(),
+        new ClassicSimilarity(),
+        new AxiomaticF1EXP(),
+        new AxiomaticF1LOG(),
+        new AxiomaticF2EXP(),
+        new AxiomaticF2LOG(),
+        new AxiomaticF3EXP(0.25f, 1),
+        new AxiomaticF3LOG(0.25f, 1),
+        new DFISimilarity(new IndependenceChiSquared()),
+        new DFISimilarity(new IndependenceSaturated()),
+        new DFISimilarity(new IndependenceStandardized()),
+        new LMDirichletSimilarity(),
+        new LMJelinekMercerSimilarity(0.7f));
+  }
+
+  private static void checkDfr(BasicModel model, Normalization normalization) throws Exception {
+    AfterEffect effect = random().nextBoolean() ? new AfterEffectB() : new AfterEffectL();
+    boolean exempt = model instanceof BasicModelG || normalization instanceof NormalizationH3;
+    new Suite(new DFRSimilarity(model, effect, normalization), exempt == false).runOneRound();
+  }
+
+  private static void checkIb(Distribution model, Normalization normalization) throws Exception {
+    Lambda lambda = random().nextBoolean() ? new LambdaDF() : new LambdaTTF();
+    boolean exempt = model instanceof DistributionSPL || normalization instanceof NormalizationH3;
+    new Suite(new IBSimilarity(model, lambda, normalization), exempt == false).runOneRound();
+  }
+
+  private static boolean promisesCheck(String source) {
+    Matcher javadoc = Pattern.compile("(?s)/\\*\\*.*?\\*/").matcher(source);
+    while (javadoc.find()) {
+      if (javadoc.group().replaceAll("[\\s*]+", " ").contains("as terms get rarer")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Lucene's suite for one Similarity. */
+  private static final class Suite extends BaseSimilarityTestCase {
+    private final Similarity similarity;
+    private final boolean favorsRareTerms;
+    private boolean started;
+
+    Suite(Similarity similarity, boolean favorsRareTerms) {
+      this.similarity = similarity;
+      this.favorsRareTerms = favorsRareTerms;
+    }
+
+    // No @Override: only option D adds this hook, and the others never call it.
+    @SuppressWarnings("unused")
+    protected boolean rarerTermsNeverScoreLower(Similarity drawn) {
+      return favorsRareTerms;
+    }
+
+    @Override
+    protected Similarity getSimilarity(Random random) {
+      if (started) {
+        throw new RoundOver();
+      }
+      started = true;
+      return similarity;
+    }
+
+    /** Further rounds are meant to vary the parameters, which are fixed here. */
+    void runOneRound() throws Exception {
+      try {
+        testRandomScoring();
+      } catch (
+          @SuppressWarnings("unused")
+          RoundOver expected) {
+        // The first round passed.
+      }
+    }
+  }
+
+  @SuppressWarnings("serial")
+  private static final class RoundOver extends RuntimeException {}
+}
