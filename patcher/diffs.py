@@ -90,7 +90,7 @@ class _WindowedMatcher(SequenceMatcher[bytes]):
     """difflib is quadratic in a file's length, so it sees only a window at each difference."""
 
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
-        super().__init__()
+        super().__init__(None, (), ())
         self._old, self._new = old, new
 
     def get_opcodes(self) -> list[_Opcode]:

@@ -166,15 +166,17 @@ def introduction(node: Node) -> int:
     return at
 
 
-def _new_lines(previous: Node, code: str, *, blank_line: bool) -> Edit:
-    file, at = previous.file, previous.end
-    style = Style.at(file, previous.start)
-    text = style.newline * blank_line + style.line_break + style.render(code)
+def past_remark(file: JavaFile, at: int) -> int:
+    """The end of the line if only a comment follows on it, so that it stays with its code."""
     end = line_end(file.text, at)
-    # A comment at the end of the line stays with the code that it is about.
-    if not file.skeleton[at:end].strip() and all(e <= end for _, e in file.comments_in(at, end)):
-        return Edit(file, end, end, text)
-    return Edit(file, at, at, text)
+    is_last = not file.skeleton[at:end].strip()
+    return end if is_last and all(stop <= end for _, stop in file.comments_in(at, end)) else at
+
+
+def _new_lines(previous: Node, code: str, *, blank_line: bool) -> Edit:
+    file, at = previous.file, past_remark(previous.file, previous.end)
+    style = Style.at(file, previous.start)
+    return Edit(file, at, at, style.newline * blank_line + style.line_break + style.render(code))
 
 
 def _in_block(statement: Node) -> Node:
@@ -209,7 +211,8 @@ def close_gap(edit: Edit) -> Edit:
 
 def splice(file: JavaFile, edits: list[Edit]) -> JavaFile:
     """The file after these ordered edits. Every other character is copied as it is."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for edit in edits:
         pieces += file.text[done : edit.start], edit.text
         done = edit.end

@@ -72,7 +72,7 @@ def _require_syntax(before: JavaFile, after: JavaFile, tree: Tree) -> None:
         is_broken = True
     if is_broken:
         raise Decline("the result would not parse")
-    if tree.java_level < 16 and not _is_java_8(new):
+    if tree.version and tree.java_level < 16 and not _is_java_8(new):
         old = [before.code[slice(*member.span)] for member in _members_only_in(before, after)]
         if _is_java_8(old):
             raise Decline("the result would need a newer Java than this tree's")

@@ -26,7 +26,7 @@ def git(top: Path, *arguments: str, stdin: bytes = b"", accept: Collection[int] 
     command = ["git", "-c", "core.fsmonitor=false", *arguments]
     finished = run(command, seconds=120, cwd=top, env=env, stdin=stdin)
     if finished.status not in accept:
-        raise FileError(top, f"git {arguments[0]} failed: {finished.output}")
+        raise FileError(top, f"git failed: {finished.output}")
     return finished.stdout
 
 
@@ -43,6 +43,24 @@ def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
     names = {b"./" + os.fsencode(path.relative_to(top)): path for path in paths}
     answer = git(top, "check-ignore", "-z", "--stdin", stdin=b"\0".join(names), accept=(0, 1))
     return {names[name] for name in answer.split(b"\0") if name}
+
+
+def read_committed(top: Path, path: Path) -> bytes | None:
+    """A file's content at HEAD."""
+    entry = _committed(top, path)
+    return git(top, "cat-file", "blob", entry[2].decode()) if entry else None
+
+
+def is_committed_executable(top: Path, path: Path) -> bool:
+    return _committed(top, path)[:1] == [b"100755"]
+
+
+def _committed(top: Path, path: Path) -> list[bytes]:
+    """Mode, type and id of a path at HEAD; nothing if it is not there."""
+    if not path.is_relative_to(top):
+        return []
+    name = path.relative_to(top).as_posix()
+    return git(top, "--literal-pathspecs", "ls-tree", "HEAD", "--", name).split()[:3]
 
 
 def blob_id(data: bytes) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from patcher.edit import Edit, remove, splice
+from patcher.edit import Edit, past_remark, remove, splice
 from patcher.errors import Decline
 from patcher.java import JavaFile
 from patcher.java.masking import Span
-from patcher.layout import Style, ends_line, line_end
+from patcher.layout import Style
 
 _IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
 
@@ -78,6 +78,5 @@ def _is_used(name: str, file: JavaFile, code_starts: int) -> bool:
 
 
 def _after(file: JavaFile, at: int, line: str) -> Edit:
-    if ends_line(file.skeleton, at) and "/*" not in file.text[at : line_end(file.text, at)]:
-        at = line_end(file.text, at)
+    at = past_remark(file, at)
     return Edit(file, at, at, Style.at(file, at).line_break + line)

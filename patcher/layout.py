@@ -68,24 +68,29 @@ class Style(NamedTuple):
         return self.newline + self.indent
 
     def deeper(self, levels: int) -> "Style":
+        if levels < 0:
+            return self._replace(indent=self.indent[: levels * len(self.unit)])
         return self._replace(indent=self.indent + self.unit * levels)
 
     def fits(self, line: str) -> bool:
         return len((self.indent + line).expandtabs(4)) <= COLUMNS
 
-    def render(self, code: str, *, wrap: bool = True) -> str:
+    def render(self, code: str) -> str:
         """The code as it must be written from a cursor that already stands at the indent."""
         lines = []
-        for line in textwrap.dedent(code).strip("\n").rstrip().split("\n"):
-            levels, extra = divmod(len(line) - len(line.lstrip(" ")), 2)
-            style, line = self.deeper(levels), line.strip(" ")
-            if not line:
-                lines.append("")
-            elif wrap and not extra:
-                lines += style._wrap(line)
-            else:
-                lines.append(style.indent + " " * extra + line)
+        for line in textwrap.dedent(code).strip().split("\n"):
+            levels = len(indentation(line)) // 2
+            lines += self.deeper(levels)._wrap(line.strip()) if line else [""]
         return self.newline.join(lines).removeprefix(self.indent)
+
+    def shifted(self, code: str, margin: int) -> list[str]:
+        """Code that keeps its own line breaks. `margin` spaces in it stand for this indent."""
+        lines = []
+        for line in code.split("\n")[:-1]:
+            content = line.lstrip(" ")
+            levels, odd = divmod(len(line) - len(content) - margin, 2)
+            lines.append(content and self.deeper(levels).indent + " " * odd + content)
+        return lines
 
     def _wrap(self, line: str) -> list[str]:
         if self.fits(line):

@@ -86,7 +86,7 @@ def exempt_models(file: JavaFile, tree: Tree) -> Steps:
         yield from (Import(file, f"{PACKAGE}.{n}") for n in (family, model, "NormalizationH3"))
     yield edit.add_member_after(
         check.method,
-        "/** False for those of Lucene's models that are known to score some rarer terms lower. */\n"
+        "/** False for the Lucene models that are known to score some rarer terms lower. */\n"
         + edit.block(
             f"private static boolean {guard}(Similarity similarity)", *lines, "return true;"
         ),

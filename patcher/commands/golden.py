@@ -42,11 +42,12 @@ def _checkout(args: Namespace, rules: Sequence[Rule]) -> list[Verdict]:
         (t, target) for t in tables for target in targets if target.found_at.name == t.rule.file
     ]
     if args.update:
+        versions = {Tree(sources[target.path], sources).version for target in targets}
+        labels = [args.label] if args.label else [dotted(v) for v in versions if v]
+        if len(labels) != 1:
+            raise FileError(args.path, "it does not name one Lucene version; pass --label")
         for table, target in pairs:
-            version = Tree(sources[target.path], sources).version
-            if not (label := args.label or (version and dotted(version))):
-                raise FileError(target.found_at, "its tree names no version; pass --label")
-            table.record(target, sources, label)
+            table.record(target, sources, labels[0])
         for table in {table for table, _ in pairs}:
             table.save()
 

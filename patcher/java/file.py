@@ -44,7 +44,7 @@ class Member:
     @property
     def owner(self) -> str:
         """The class that declares it, as `Outer.Inner`."""
-        return ".".join(owner.name for owner in reversed(self.head.ancestors(*TYPES)))
+        return _qualified(self.head.ancestors(*TYPES))
 
     @cached_property
     def node(self) -> Node:
@@ -130,6 +130,12 @@ class JavaFile:
                 members.append(Member(head))
         return members
 
+    @property
+    def types(self) -> list[tuple[str, Node]]:
+        """The classes in the outline, each with its name as `Outer.Inner`."""
+        found = self.outline.all(*TYPES)
+        return [(_qualified([node, *node.ancestors(*TYPES)]), node) for node in found]
+
     @cached_property
     def damage(self) -> list[Node]:
         """The syntax errors outside the bodies of methods."""
@@ -183,3 +189,7 @@ class JavaFile:
 
     def _is_in_class(self, node: Node) -> bool:
         return node.end > self.skeleton.find("{")
+
+
+def _qualified(innermost_first: list[Node]) -> str:
+    return ".".join(node.name for node in reversed(innermost_first))

@@ -26,7 +26,9 @@ class Masked(NamedTuple):
 def mask(text: str) -> Masked:
     if text.startswith("\ufeff"):
         text = " " + text[1:]
-    code, skeleton, comments, done = [], [], [], 0
+    code: list[str] = []
+    skeleton: list[str] = []
+    comments, done = [], 0
     for found in _COMMENT_OR_LITERAL.finditer(text):
         start, end = found.span()
         between, done = text[done:start], end
@@ -71,7 +73,8 @@ def method_bodies(skeleton: str) -> list[Span]:
 
 
 def blank(text: str, spans: list[Span]) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         pieces += text[done:start], " " * (end - start)
         done = end

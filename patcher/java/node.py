@@ -102,7 +102,7 @@ class Node:
 
     def field(self, name: str) -> Node | None:
         raw = self._raw.field(name)
-        return raw and self._wrap(raw)
+        return self._wrap(raw) if raw else None
 
     # Downwards.
 
@@ -146,7 +146,7 @@ class Node:
         """This very node with its `$VARIABLES` bound, if it matches one of the patterns."""
         rules = [*map(_pattern, patterns)]
         raw = self._raw.find(any=rules) if self._raw.matches(any=rules) else None
-        return raw and self._wrap(raw)
+        return self._wrap(raw) if raw else None
 
     def all(self, *kinds: str) -> list[Node]:
         """The nodes from here down of one of these kinds, in order."""
@@ -154,8 +154,9 @@ class Node:
 
     def calls(self, *names: str) -> list[Node]:
         """The calls of methods with these names, on any object or none."""
-        named: Rule = {"has": {"field": "name", "regex": f"^(?:{'|'.join(map(_regex, names))})$"}}
-        return [self._wrap(raw) for raw in self._raw.find_all(kind="method_invocation", **named)]
+        named = f"^(?:{'|'.join(map(_regex, names))})$"
+        found = self._raw.find_all(kind="method_invocation", has={"field": "name", "regex": named})
+        return [self._wrap(raw) for raw in found]
 
     def uses(self, name: str) -> list[Node]:
         """Every identifier from here down with this name."""

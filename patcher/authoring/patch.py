@@ -1,0 +1,90 @@
+"""A user's diff of one Java file, applied in memory to the checkout that it was made for."""
+
+import codecs
+import io
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
+
+from patcher import git
+from patcher.errors import FileError, relative
+from patcher.java import JavaFile
+from patcher.sources import Sources, read_disk
+
+
+class AppliedDiff(NamedTuple):
+    diff_path: Path
+    original: JavaFile
+    old: JavaFile
+    new: JavaFile
+    """Before and after the diff, both with LF line endings."""
+    hunks: list[tuple[int, str]]
+    """Where each hunk starts in the old file, from line 1, and what to call it."""
+
+    def refusal(self, line: int, reason: str) -> FileError:
+        names = [name for start, name in self.hunks if start <= line] or [self.hunks[0][1]]
+        return FileError(self.diff_path, f"{names[-1]} {reason}")
+
+
+def apply_diff(diff_path: Path) -> AppliedDiff:
+    patched = _only_file(diff_path)
+    original = _original(diff_path, patched)
+    old = original.text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    new: list[str] = []
+    done, hunks = 0, []
+    for number, hunk in enumerate(patched, 1):
+        name = f"hunk {number} (@@ -{hunk.source_start},{hunk.source_length})"
+        before, after = (
+            [line.value.removeprefix("\ufeff").removesuffix("\n") for line in side]
+            for side in (hunk.source_lines(), hunk.target_lines())
+        )
+        stated = hunk.source_start - bool(before)
+        places = [at for at in range(done, len(old)) if old[at : at + len(before)] == before]
+        if not places:
+            cause = (
+                f"{name} does not apply to {relative(original.path)}: its old lines are not there"
+            )
+            raise FileError(diff_path, f"{cause}. Run this in a checkout from before the change")
+        at = min((abs(place - stated), place) for place in places)[1]
+        new += old[done:at] + after
+        done = at + len(before)
+        hunks.append((at + 1, name))
+    old_file, new_file = (JavaFile(original.path, "\n".join(t)) for t in (old, new + old[done:]))
+    return AppliedDiff(diff_path, original, old_file, new_file, hunks)
+
+
+def _only_file(diff_path: Path) -> PatchedFile:
+    if (data := read_disk(diff_path)) is None:
+        raise FileError(diff_path, "no such file")
+    text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    try:
+        files = PatchSet(io.StringIO(text))
+    except UnidiffParseError as error:
+        raise FileError(diff_path, f"not a valid diff: {str(error).strip()}") from None
+    if not any(files):
+        raise FileError(diff_path, "not a unified diff: it has no hunks")
+    if len(files) > 1:
+        names = ", ".join(file.path for file in files)
+        raise FileError(diff_path, f"it holds {len(files)} diffs ({names}); a rule takes one")
+    (patched,) = files
+    is_edit = not (patched.is_added_file or patched.is_removed_file or patched.is_rename)
+    if not is_edit or not patched.path.rstrip('"').endswith(".java"):
+        raise FileError(
+            diff_path, f"it must edit one existing Java file, which {patched.path} is not"
+        )
+    return patched
+
+
+def _original(diff_path: Path, patched: PatchedFile) -> JavaFile:
+    name = patched.path
+    if name.startswith('"'):  # git's quoting is C's, byte by byte
+        name = os.fsdecode(
+            codecs.decode(os.fsencode(name[1:-1]), "unicode_escape").encode("latin-1")
+        )
+    for folder in (Path.cwd(), *git.work_trees(Path.cwd())):
+        if file := Sources().find(folder / name):
+            return file
+    raise FileError(diff_path, f"{name} is not here: run this in the checkout that it applies to")

@@ -1,0 +1,38 @@
+"""Add an entry to Lucene's CHANGES.txt."""
+
+import re
+import textwrap
+
+_VERSION = re.compile(r"^=+ *(?:Lucene|Release)\b.*\n", re.MULTILINE)
+_BUG_FIXES = re.compile(r"^Bug Fixes:?[ \t]*\n(?:-{3,}[ \t]*\n)?", re.MULTILINE | re.IGNORECASE)
+# A heading follows a blank line, and is neither an entry nor the indented rest of one.
+_NEXT_HEADING = re.compile(r"\n[ \t]*\n[A-Z]")
+_PLACEHOLDER = re.compile(r"\s*\(No changes\)\s*", re.IGNORECASE)
+
+
+def with_entry(changes: str, entry: str) -> str:
+    """The log with `* entry` last under the newest version's Bug Fixes.
+
+    Raises ValueError if the text has no version.
+    """
+    if "\r\n" in changes and changes.count("\r\n") == changes.count("\n"):
+        return with_entry(changes.replace("\r\n", "\n"), entry).replace("\n", "\r\n")
+    if not (version := _VERSION.search(changes)):
+        raise ValueError("it has no version heading")
+    older = _VERSION.search(changes, version.end())
+    end = older.start() if older else len(changes)
+    lines = textwrap.wrap(entry, 100, initial_indent="* ", subsequent_indent="  ")
+    addition = "\n".join(lines)
+
+    if heading := _BUG_FIXES.search(changes, version.end(), end):
+        start = heading.end()
+        following = _NEXT_HEADING.search(changes, start - 1, end)
+        end = max(start, following.start()) if following else end
+    else:
+        start, addition = version.end(), f"Bug Fixes\n{'-' * 21}\n{addition}"
+
+    section = changes[start:end]
+    kept = "" if _PLACEHOLDER.fullmatch(section) else section.rstrip()
+    before = f"{kept}\n\n" if kept else "" if heading else "\n"
+    rest = changes[end:].lstrip("\n")
+    return f"{changes[:start]}{before}{addition}\n" + (f"\n{rest}" if rest else "")
