@@ -5,12 +5,15 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from patcher import __version__
 from patcher.console import warn
 from patcher.errors import PatcherError
 
+# With a fixed width, argparse does not import shutil and the compressors that come with it.
+_HELP = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=30)
 _EXAMPLES = """\
 examples:
   patcher check ~/lucene              what is wrong, and where
@@ -48,7 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
         prog="patcher",
         description="Find, fix and prove known bugs in Apache Lucene's source.",
         epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_HELP,
     )
     parser.add_argument("--version", action="version", version=f"patcher {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -59,7 +62,7 @@ def build_parser() -> argparse.ArgumentParser:
             help=summary,
             description=summary,
             epilog=f"example:\n  patcher {name} {example}",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_HELP,
             allow_abbrev=False,
         )
         _repeatable(sub, "--rules", "DIR", "also load the rules in this folder (they are Python)")

@@ -1,6 +1,6 @@
 """Run one rule on one file: detect, fix in memory, and re-check the result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,46 +15,55 @@ from patcher.tree import Tree
 
 
 class Repair(NamedTuple):
-    edits: list[Edit]
-    files: list[JavaFile]
-    """The edited files as they are afterwards, the rule's own target first."""
+    edits: dict[JavaFile, list[Edit]]
+    """In order, by file, the rule's own target first."""
     remainder: str | None
     """Why some of the finding's places are still open, if any are."""
+    files: Sequence[JavaFile] = ()
+    """The edited files as they are afterwards. Only the re-check gives them."""
 
 
 def detect(rule: Rule, path: Path, sources: Sources) -> Finding:
     file = sources[path]
     _ = file.outline  # a file that is not whole has no state, whatever the rule looks at
     with _blaming(rule, path):
-        return rule.detect(file, Tree(file, sources))
+        finding = rule.detect(file, Tree(file, sources))
+        if not isinstance(finding, Finding):
+            raise TypeError(f"its detector must return a Finding, not {finding!r}")
+    return finding
 
 
-def repair(rule: Rule, option: Option, path: Path, sources: Sources, finding: Finding) -> Repair:
-    """Fix a finding in memory. Raises Decline unless the result passes the re-check."""
+def draft(rule: Rule, option: Option, path: Path, sources: Sources) -> Repair:
+    """An option's edits, not yet checked. Raises Decline if the rule offers none."""
     target = sources[path]
-    tree = Tree(target, sources)
     with _blaming(rule, path):
-        steps = list(option.fix(target, tree))
+        steps = list(option.fix(target, Tree(target, sources)))
+        if not all(isinstance(step, Edit | Import | Remainder) for step in steps):
+            raise TypeError("a fix may only yield Edit, Import and Remainder")
     remainder = "; ".join(step.reason for step in steps if isinstance(step, Remainder)) or None
     touched = dict.fromkeys(step.file for step in steps if isinstance(step, Edit))
     if not touched:
         raise Decline(remainder or f"option {option.letter} has nothing more to change")
 
-    all_edits, files = [], []
-    for before in sorted(touched, key=lambda file: file is not target):
-        edits = in_order(step for step in steps if isinstance(step, Edit) and step.file is before)
-        needed = [step.name for step in steps if isinstance(step, Import) and step.file is before]
-        imports = [*add_imports(before, needed), *drop_imports(before, edits)]
-        edits = in_order(map(close_gap, in_order([*imports, *edits])))
-        after = splice(before, edits)
-        _require_syntax(before, after, tree)
-        all_edits += edits
-        files.append(after)
+    by_file = {}
+    for file in sorted(touched, key=lambda file: file is not target):
+        edits = in_order(step for step in steps if isinstance(step, Edit) and step.file is file)
+        needed = [step.name for step in steps if isinstance(step, Import) and step.file is file]
+        imports = [*add_imports(file, needed), *drop_imports(file, edits)]
+        by_file[file] = in_order(map(close_gap, in_order([*imports, *edits])))
+    return Repair(by_file, remainder)
 
+
+def repair(rule: Rule, option: Option, path: Path, sources: Sources, finding: Finding) -> Repair:
+    """Fix a finding in memory. Raises Decline unless the result passes the re-check."""
+    drafted, tree = draft(rule, option, path, sources), Tree(sources[path], sources)
+    files = [splice(file, edits) for file, edits in drafted.edits.items()]
+    for before, after in zip(drafted.edits, files, strict=True):
+        _require_syntax(before, after, tree)
     result = detect(rule, path, sources.with_changes(files))
-    if not _is_expected(result, option, finding, remainder):
+    if not _is_expected(result, option, finding, drafted.remainder):
         raise Decline(f"the result would fail the re-check ({result.state}: {result.message})")
-    return Repair(all_edits, files, remainder)
+    return drafted._replace(files=files)
 
 
 def _is_expected(result: Finding, option: Option, before: Finding, remainder: str | None) -> bool:

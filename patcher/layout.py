@@ -83,14 +83,16 @@ class Style(NamedTuple):
             lines += self.deeper(levels)._wrap(line.strip()) if line else [""]
         return self.newline.join(lines).removeprefix(self.indent)
 
-    def shifted(self, code: str, margin: int) -> list[str]:
-        """Code that keeps its own line breaks. `margin` spaces in it stand for this indent."""
-        lines = []
-        for line in code.split("\n")[:-1]:
-            content = line.lstrip(" ")
-            levels, odd = divmod(len(line) - len(content) - margin, 2)
-            lines.append(content and self.deeper(levels).indent + " " * odd + content)
-        return lines
+    def shifted(self, logical_line: str, margin: int) -> str:
+        """A line that keeps its own breaks. `margin` spaces in it stand for this indent."""
+        first, *rest = logical_line.removesuffix("\n").split("\n")
+        own = indentation(first)
+        levels, odd = divmod(len(own) - margin, 2)
+        indent = self.deeper(levels).indent + " " * odd
+        # The rest of a comment or text block moves as one piece, or a string would change.
+        rest_margin = min([own, *(indentation(line) for line in rest if line)], key=len)
+        lines = [first.removeprefix(own), *(line.removeprefix(rest_margin) for line in rest)]
+        return self.newline.join(line and indent + line for line in lines)
 
     def _wrap(self, line: str) -> list[str]:
         if self.fits(line):

@@ -46,10 +46,15 @@ class Change(NamedTuple):
     after: JavaFile
 
 
-def examine(targets: Sequence[Target], choices: Choices, sources: Sources) -> list[Result]:
-    """Run each rule on its targets as they stand, independently of the other rules."""
+def examine(
+    targets: Sequence[Target], choices: Choices, sources: Sources, *, drafts: bool = False
+) -> list[Result]:
+    """Run each rule on its targets as they stand, independently of the other rules.
+
+    `drafts` skips the re-check, for a caller that only says whether there is a fix.
+    """
     return [
-        _examine(rule, target, choices, sources)
+        _examine(rule, target, choices, sources, drafts)
         for target in targets
         for rule in choices.rules
         if rule.file == target.found_at.name
@@ -73,7 +78,9 @@ def combine(
     return [_rechecked(result, current) for result in combined], changes
 
 
-def _examine(rule: Rule, target: Target, choices: Choices, sources: Sources) -> Result:
+def _examine(
+    rule: Rule, target: Target, choices: Choices, sources: Sources, drafts: bool = False
+) -> Result:
     finding = engine.detect(rule, target.path, sources)
     if not finding.is_open:
         return Result(rule, target, finding)
@@ -81,7 +88,10 @@ def _examine(rule: Rule, target: Target, choices: Choices, sources: Sources) -> 
     try:
         if (other := begun(rule, finding)) and other is not option:
             raise Decline(f"the file has part of option {other.letter}; {HOW_TO_SWITCH}")
-        repair = engine.repair(rule, option, target.path, sources, finding)
+        if drafts:
+            repair = engine.draft(rule, option, target.path, sources)
+        else:
+            repair = engine.repair(rule, option, target.path, sources, finding)
     except Decline as reason:
         return Result(rule, target, finding, option, declined=str(reason))
     return Result(rule, target, finding, option, repair, repair.remainder)

@@ -145,7 +145,7 @@ def _edits(file: JavaFile, match: _Match) -> Iterator[Edit]:
         )
         near = previous[-1].end if previous else match.tokens[0].start
         far = following[0].start if following else match.tokens[-1].end
-        added = style.shifted("".join(new[j1:j2]), margin)
+        added = [style.shifted(line, margin) for line in new[j1:j2]]
         dropped = {_gist(comment) for comment in _comments_of("".join(old[i1:i2]))}
 
         start, end = (gone[0].start, gone[-1].end) if gone else (near, near)

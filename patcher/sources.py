@@ -46,6 +46,10 @@ class Sources:
             raise FileError(path, "no such file")
         return file
 
+    @property
+    def paths_read(self) -> list[Path]:
+        return [path for path, file in self._originals.items() if file]
+
     def with_changes(self, files: Iterable[JavaFile]) -> Sources:
         """A view in which these files stand in for the ones at their paths."""
         view = Sources(self._read)

@@ -1,12 +1,15 @@
 """CheckIndex's sub-tests, and the chain of clauses that rethrows their errors."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from patcher import edit
 from patcher.edit import Edit
-from patcher.java import JavaFile, Node
+from patcher.java import JavaFile, Node, per_file
 from patcher.rule import Decline
+
+ENTRY_POINTS = ("checkIndex", "testSegment")
 
 
 class SubTest(NamedTuple):
@@ -16,49 +19,58 @@ class SubTest(NamedTuple):
     store: Node
     status_class: Node
     """The class of the stored status, from the outline."""
+    runner: str
+    """The name of the method that runs the sub-test."""
 
     @property
     def field(self) -> str:
         return self.store["left"]["field"].text
 
     @property
-    def runner(self) -> str:
-        """The name of the method that runs the sub-test."""
-        values = [self.store["right"], *self.store["right"].values]
-        return next((call.name for value in values for call in value.all("method_invocation")), "")
-
-    @property
     def is_hnsw(self) -> bool:
         return "hnsw" in (self.field + self.status_class.name).lower()
 
 
+@per_file
 def sub_tests(file: JavaFile) -> list[SubTest]:
     """Every store of a result into a field whose class has an `error`."""
+    if not (statuses := _status_fields(file)):
+        return []
+    methods = file.methods(containing=_any_of(statuses), reached_from=ENTRY_POINTS)
+    return [
+        SubTest(method, store, statuses[store["$FIELD"].text], runner)
+        for method in methods
+        for store in method.find("$HOLDER.$FIELD = $RESULT")
+        if store["$FIELD"].text in statuses and (runner := _first_call(store["$RESULT"]))
+    ]
+
+
+@per_file
+def _status_fields(file: JavaFile) -> dict[str, Node]:
     file.require_intact(r"\berror\b|Status\b")
     fields = [member for member in file.members if member.head.kind == "field_declaration"]
     holders = (field.head.parent.parent for field in fields if field.name == "error")
     classes = {holder.name: holder for holder in holders}
-    statuses = {
+    return {
         field.name: classes[name]
         for field in fields
         if (name := field.head["type"].text.rpartition(".")[2].strip()) in classes
     }
-    if not statuses:
-        return []
-    stored = rf"\.\s*(?:{'|'.join(map(re.escape, statuses))})\s*=[^=]"
-    found = [
-        SubTest(method, store, statuses[store["$FIELD"].text])
-        for method in file.methods(containing=stored, reached_from=("checkIndex", "testSegment"))
-        for store in method.find("$HOLDER.$FIELD = $RESULT")
-        if store["$FIELD"].text in statuses
-    ]
-    return [sub_test for sub_test in found if sub_test.runner]
+
+
+def _any_of(fields: Iterable[str]) -> str:
+    return rf"\.\s*(?:{'|'.join(map(re.escape, fields))})\b"
+
+
+def _first_call(result: Node) -> str | None:
+    calls = (call for value in (result, *result.values) for call in value.all("method_invocation"))
+    return next((call.name for call in calls), None)
 
 
 def rethrows(sub_test: SubTest) -> list[Node]:
     """The places where the sub-test's error fails the segment."""
     method, store, file = sub_test.method, sub_test.store, sub_test.method.file
-    users = file.methods(containing=re.escape(sub_test.field), reached_from=[method.name])
+    users = file.methods(containing=_any_of(_status_fields(file)), reached_from=[method.name])
     statuses = [use.parent for user in users for use in user.uses(sub_test.field)]
     if store["right"].kind == "identifier":
         statuses += method.uses(store["right"].text)
@@ -114,11 +126,13 @@ def _raises(statement: Node) -> bool:
 def add_clause(sub_test: SubTest, title: str) -> Edit:
     """A clause in the chain's own style, after that of the sub-test that runs just before."""
     store = sub_test.store
-    earlier = [s for s in sub_tests(store.file) if s.store in sub_test.method]
-    clauses = [c for s in earlier if s.store.start < store.start and (c := _clause(s))]
-    if not clauses or clauses[-1].start < store.end:
+    others = [other for other in sub_tests(store.file) if other.store in sub_test.method]
+    # The nearest one that runs earlier; failing that, the nearest one that runs later.
+    others.sort(key=lambda s: (s.store.start > store.start, abs(s.store.start - store.start)))
+    clause = next(filter(None, map(_clause, others)), None)
+    if not clause or clause.start < store.end:
         raise Decline("there is no chain of rethrow clauses after the sub-test to add one to")
-    clause, status = clauses[-1], store["left"].one_line
+    status = store["left"].one_line
     thrown = clause["consequence"].statements[0].children[0]
     if not clause.mentions(store["left"]["object"].text) or len(thrown.arguments) not in (1, 2):
         raise Decline("the chain's clauses have a form that cannot be followed with certainty")

@@ -5,6 +5,7 @@ A loop counts as free of the bug only where its code shows why.
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from patcher.java import Node
 from patcher.java.node import LOOPS
@@ -18,11 +19,12 @@ class Walk:
     def __init__(self, loop: Node, leader: Node, follower: Node) -> None:
         self.loop, self.leader, self.follower = loop, leader, follower
         self.method = loop.ancestors("method_declaration", "constructor_declaration")[-1]
+        self._steps = _steps(loop)
         self._leader_names, self._follower_names = self._names(leader), self._names(follower)
         self._comparisons = [c for c in loop.all("binary_expression") if self._pairs(c.children)]
 
     def steps(self, iterator: Node) -> list[Node]:
-        return [step for step in _steps(self.loop) if step["object"].text == iterator.text]
+        return [step for step in self._steps if step["object"].text == iterator.text]
 
     def _names(self, iterator: Node) -> list[str]:
         """The names that stand for an iterator's current doc."""
@@ -36,6 +38,7 @@ class Walk:
         }
         return {(True, False), (False, True)} <= about
 
+    @cached_property
     def demands(self) -> list[Node]:
         """The statements that fail whenever the two are on different docs."""
         found = [
@@ -58,7 +61,7 @@ class Walk:
 
     def tolerates_extra_candidates(self) -> bool:
         """Whether the loop survives a candidate that only the leader has."""
-        if self.demands() or not self._comparisons:
+        if self.demands or not self._comparisons:
             return False
         steps = [step for step in self.steps(self.follower) if not _repeats_in(step, self.loop)]
         # A step that is taken before the docs are compared drops the follower's candidate.
@@ -115,8 +118,8 @@ def find_walks(method: Node) -> Iterator[Walk]:
 
 
 def _steps(node: Node) -> list[Node]:
-    steps = node.find("$ITERATOR.nextDoc()", "$ITERATOR.advance($TARGET)")
-    return [step for step in steps if step["object"].kind == "identifier"]
+    steps = node.calls("nextDoc", "advance")
+    return [step for step in steps if (on := step.field("object")) and on.kind == "identifier"]
 
 
 def _repeats_in(node: Node, loop: Node) -> bool:

@@ -16,7 +16,7 @@ from patcher.java import JavaFile, Node
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import VERSION_CLASS, Tree
 
-from ._subtests import SubTest, add_clause, rethrows, sub_tests
+from ._subtests import ENTRY_POINTS, SubTest, add_clause, rethrows, sub_tests
 
 rule = Rule(
     "hnsw-rethrow",
@@ -35,7 +35,7 @@ GATE_VERSION = "LUCENE_10_2_0"
 def detect(file: JavaFile, tree: Tree) -> Finding:
     sub_test = hnsw_sub_test(file)
     if not sub_test:
-        callers = file.methods(containing=RUNNER, reached_from=("checkIndex", "testSegment"))
+        callers = file.methods(containing=RUNNER, reached_from=ENTRY_POINTS)
         if calls := [call for caller in callers for call in caller.calls(RUNNER)]:
             return Finding(State.AFFECTED, "the HNSW test's status is never stored", calls)
         return Finding(State.ABSENT, "this version has no HNSW graph test")
@@ -189,9 +189,9 @@ def neighbour_tests(method: Node) -> list[Node]:
 
 def writer_keeps_repeats(tree: Tree) -> bool:
     writer = tree.find(WRITER)
+    methods = writer.methods(containing=r"\]\s*(-=|=[^;=]*\]\s*-)") if writer else []
     # Every writer has the same step for a level's list of nodes; that one is harmless.
-    methods = writer.methods(containing=r"NeighborArray|\.\s*nodes\b") if writer else []
-    return any(method.find(*DELTA_IN_PLACE) for method in methods)
+    return any(m.mentions("NeighborArray", "nodes") and m.find(*DELTA_IN_PLACE) for m in methods)
 
 
 # Repairing it.
@@ -232,14 +232,14 @@ def strict_check(sub_test: SubTest) -> StrictCheck:
     throw = branch["consequence"].statements[0].match("throw new $TYPE($MESSAGE);")
     method, runner = branch.ancestors("method_declaration")[-1], file.method(sub_test.runner)
     calls = runner.calls(method.name) if runner else []
-    mentions = len(re.findall(rf"\b{re.escape(method.name)}\b", file.skeleton))
+    mentions = len(re.findall(rf"{re.escape(method.name)}\b", file.skeleton))
     if not (throw and runner and calls and method.modifier("private")) or mentions > len(calls) + 1:
         raise Decline(f"`{method.name}` is not a private helper of `{sub_test.runner}` alone")
     return StrictCheck(equalities[0], throw, method, runner, calls)
 
 
 def parameter(method: Node, of_type: str) -> str:
-    names = [p.name for p in method["parameters"].all("formal_parameter") if p.mentions(of_type)]
+    names = method.parameters(of_type)
     if len(names) != 1:
         raise Decline(f"`{method.name}` does not take exactly one {of_type}")
     return names[0]

@@ -9,7 +9,7 @@ with "expected:<1> but was:<0>". Only tests are affected. Both loops have the as
 from typing import NamedTuple
 
 from patcher import edit
-from patcher.java import JavaFile, Node
+from patcher.java import JavaFile, Node, per_file
 from patcher.java.node import LOOPS
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
@@ -41,7 +41,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
     faulty = [walk for walk in walks if not is_fixed(walk)]
     options = {option_of(walk) for walk in walks if walk not in faulty} - {None}
     option = options.pop() if len(options) == 1 else None
-    at = [place for walk in faulty for place in walk.demands() or [walk.loop]] + unfollowed
+    at = [place for walk in faulty for place in walk.demands or [walk.loop]] + unfollowed
     if at and len(faulty) < len(walks):
         message = "only part of the checker is fixed: it still needs the same candidates here"
         return Finding(State.PARTIAL, message, at, option)
@@ -118,6 +118,7 @@ def hold_and_check(file: JavaFile, tree: Tree) -> Steps:
 # Reading the file.
 
 
+@per_file
 def survey(file: JavaFile) -> tuple[list[Walk], list[Node]]:
     """The walks, and any approximations that lead to none that can be followed."""
     if not file.mentions(*ENTRY_POINTS, "TOP_SCORES", "setMinCompetitiveScore"):
@@ -192,7 +193,7 @@ def faulty_walks(file: JavaFile) -> list[Walk]:
     if unfollowed:
         raise Decline("cannot tell how these approximations are compared")
     faulty = [walk for walk in walks if not is_fixed(walk)]
-    if not all(walk.demands() for walk in faulty):
+    if not all(walk.demands for walk in faulty):
         raise Decline("a loop lacks the assertion, yet cannot be shown to allow extra candidates")
     return faulty
 
@@ -233,7 +234,7 @@ def drop_two_phase(side: Side) -> Steps:
 
 def stock_loop(walk: Walk) -> StockLoop:
     """`int doc1; for (doc1 = ...; doc1 < doc2; ...) {...} assertEquals(doc1, doc2);`"""
-    statements, (assertion, *others) = walk.loop["body"].statements, walk.demands()
+    statements, (assertion, *others) = walk.loop["body"].statements, walk.demands
     if others or assertion not in statements[1:] or not assertion.calls("assertEquals"):
         raise Decline("the two docs are not compared by one plain assertEquals")
     catch_up = statements[statements.index(assertion) - 1].match(CATCH_UP)

@@ -7,14 +7,15 @@ distribution SPL, normalization H3, and Indri), so each option also decides what
 """
 
 import re
-from typing import NamedTuple
 
 from patcher import edit
+from patcher.edit import Edit
 from patcher.imports import Import
 from patcher.java import JavaFile, Node
-from patcher.java.masking import Span
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
+
+from ._rarer_checks import ENTRY_POINTS, Check, given_terms, promise, survey
 
 rule = Rule(
     "rarer-term",
@@ -23,8 +24,7 @@ rule = Rule(
     about=__doc__,
 )
 
-ENTRY_POINTS = ("testRandomScoring", "doTestScoring")
-PROMISE = re.compile(r"<li>(?:(?!<li>|</ul>).)*?terms[\s*]+get[\s*]+rarer", re.DOTALL)
+NEVER_SCORED = "the rarer term is built, but never scored"
 GUARD = "rarerTermsNeverScoreLower"
 PACKAGE = "org.apache.lucene.search.similarities"
 EXEMPT = ("BasicModelG", "DistributionSPL", "NormalizationH3")
@@ -42,18 +42,18 @@ SUITES = {
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
     checks, unfollowed = survey(file)
-    dead = [c.scoring or c.rarer for c in checks if c.comparison and not c.is_live] + unfollowed
-    if dead:
-        return Finding(State.AFFECTED, "the rarer term is built, but never scored", dead)
-    if compared := [check for check in checks if check.comparison]:
-        return min((judge_live(check, tree) for check in compared), key=lambda f: not f.is_open)
-    if not file.mentions(*ENTRY_POINTS) and not promise(file):
-        return Finding(State.ABSENT, "this class has no randomized scoring test")
+    findings = [judge(check, tree) for check in checks]
+    if unfollowed:
+        return Finding(State.AFFECTED, NEVER_SCORED, unfollowed)
+    if findings:
+        return next((finding for finding in findings if finding.is_open), findings[0])
     if bullet := promise(file):
         documented = [member.head for member in file.members if member.span[0] >= bullet[1]]
         message = "the javadoc promises a rarer-term check that is not there"
         return Finding(State.PARTIAL, message, documented[:1], "C")
-    return Finding(State.FIXED, "the rarer-term check is neither promised nor made", option="C")
+    if file.mentions(*ENTRY_POINTS):
+        return Finding(State.FIXED, "the rarer-term check is neither promised nor made", option="C")
+    return Finding(State.ABSENT, "this class has no randomized scoring test")
 
 
 @rule.option("A", "Score prevTerm, and exempt the models that fail")
@@ -64,8 +64,11 @@ def exempt_models(file: JavaFile, tree: Tree) -> Steps:
     that rightly lacks the property cannot opt out; option D allows that.
     """
     check = the_check(file)
+    yield from score_rarer_term(check)
+    if option_of(check) == "A":
+        return
     guard = file.unused_name(GUARD)
-    yield from score_rarer_term(check, guard)
+    yield guard_comparison(check, guard)
 
     lines = []
     if file.mentions(INDRI):
@@ -107,15 +110,14 @@ def delete_check(file: JavaFile, tree: Tree) -> Steps:
     """
     if bullet := promise(file):
         yield edit.remove_prose(file, *bullet)
-    checks, unfollowed = survey(file)
-    if not unfollowed and not any(check.comparison for check in checks):
+    if not any(survey(file)):
         return
     check = the_check(file)
     block = check.rarer.enclosing("if_statement")
     if not block or not block["condition"].calls("docFreq") or block.field("alternative"):
         raise Decline("the check is not in an `if` of its own")
     for statement in block["consequence"].statements:
-        if not statement.mentions(*check.derived) and not check.comparison_needs(statement):
+        if not check.owns(statement):
             line, _ = file.position(statement.start)
             raise Decline(f"the block also does something else, at line {line}")
 
@@ -136,13 +138,14 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
     five affected suites, each gets its override.
     """
     check = the_check(file)
-    if hook := guard_method(check):
+    yield from score_rarer_term(check)
+    if option_of(check) == "D" and (hook := check.guard):
         name = hook.name
         if len(hook["parameters"].children) != 1:
             raise Decline(f"the hook `{name}` does not take the Similarity")
     else:
         name = file.unused_name(GUARD)
-        yield from score_rarer_term(check, name)
+        yield guard_comparison(check, name)
         yield from make_instance_method(check.method)
         yield edit.add_member_after(
             check.method,
@@ -168,156 +171,44 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
 # Reading the file.
 
 
-class Check(NamedTuple):
-    """The code around one rarer term."""
-
-    method: Node
-    rarer: Node
-    """The expression that builds the rarer term."""
-    derived: list[str]
-    """Its variable, and the scorer, score and explanation that ought to come from it."""
-    scoring: Node | None
-    """The call that makes the scorer."""
-    is_live: bool
-    comparison: Node | None
-    """The statement that compares the new score with the original one."""
-
-    def comparison_needs(self, statement: Node) -> bool:
-        """Whether the statement only prepares one of the rarer term's statistics."""
-        inputs = [use.text for use in self.rarer.all("identifier")]
-        targets = statement.all("variable_declarator", "assignment_expression")
-        return bool(targets) and all(target.children[0].text in inputs for target in targets)
-
-
-def survey(file: JavaFile) -> tuple[list[Check], list[Node]]:
-    """The rarer-term checks, and any lowered docFreq that leads to none."""
-    if not file.mentions(*ENTRY_POINTS, "SimScorer"):
-        return [], []
-    containing = r"TermStat|docFreq|[Ss]corer\b"
-    methods = file.methods(containing=containing, reached_from=ENTRY_POINTS)
-    checks = [follow(method, rarer) for method in methods for rarer in rarer_terms(method)]
-    scoring = [method for method in methods if method.calls("scorer", "computeWeight")]
-    lowered = [use for method in scoring for use in method.find("$TERM.docFreq() - $AMOUNT")]
-    return checks, [] if checks else lowered
-
-
-def rarer_terms(method: Node) -> list[Node]:
-    """Term statistics that a method derives from the ones that it is given."""
-    parameters = method["parameters"].all("formal_parameter")
-    given = [p.name for p in parameters if "TermStat" in p["type"].text]
-    return [
-        value
-        for value in method.all("object_creation_expression", "method_invocation")
-        if value.mentions(*given)
-        and value.statement.kind != "return_statement"
-        and "TermStat" in declared_type(value)
-    ]
-
-
-def declared_type(value: Node) -> str:
-    if value.kind == "object_creation_expression":
-        return value["type"].text
-    return value.parent.parent["type"].text if value.parent.kind == "variable_declarator" else ""
-
-
-def follow(method: Node, rarer: Node) -> Check:
-    start = rarer.statement
-    statements = [s for s in start.parent.statements if s.start >= start.start]
-    variable = rarer.assigned_to if rarer.parent.kind != "argument_list" else None
-    names = [variable.text] if variable else []
-
-    def takes_rarer(call: Node) -> bool:
-        return any(a.bare == rarer or a.bare.text in names for a in call.arguments)
-
-    calls = [call for s in statements for call in s.all("method_invocation") if call.assigned_to]
-    scoring = next(
-        (call for call in calls if call.name in ("scorer", "computeWeight")),
-        next((call for call in calls if takes_rarer(call)), None),
-    )
-    declared = [d for s in statements for d in s.all("variable_declarator")]
-    derived = list(names)
-    for declarator in declared:
-        if (scoring and scoring in declarator) or declarator.mentions(*derived):
-            derived.append(declarator.name)
-
-    earlier = (d for d in method.all("variable_declarator") if d.end <= start.start)
-    scores = [d.name for d in earlier if d.calls("score")]
-    local = [declarator.name for declarator in declared]
-    comparisons = (
-        node.statement
-        for s in statements
-        for node in s.all("binary_expression", "method_invocation")
-        if node.reads(*scores) and (node.reads(*local) or node.calls("score"))
-    )
-    is_live = bool(scoring and takes_rarer(scoring))
-    return Check(method, rarer, derived, scoring, is_live, next(comparisons, None))
-
-
-def exemptions(check: Check) -> list[Node]:
-    """The conditions on the comparison that depend on which similarity is under test."""
-    assert check.comparison
-    branches = [check.comparison, *check.comparison.ancestors("if_statement")]
-    conditions = [branch["condition"] for branch in branches if branch.kind == "if_statement"]
-    parts = [part for condition in conditions for part in condition.operands("&&")]
-    parts += [value for part in parts for use in part.all("identifier") for value in use.values]
-    subject = similarity_of(check) or "similarity"
-    hooks = [member.name for member in check.method.file.members if is_predicate(member.head)]
-    return [
-        part
-        for part in parts
-        if (part.mentions(subject) and not part.calls("scorer", "computeWeight"))
-        or any(not call.field("object") for call in part.calls(*hooks))
-    ]
-
-
-def is_predicate(head: Node) -> bool:
-    return head.kind == "method_declaration" and head["type"].text == "boolean"
-
-
-def returns_true(method: Node) -> bool:
-    body = method.field("body")
-    return bool(body and len(body.statements) == 1 and body.find("return true;"))
-
-
-def similarity_of(check: Check) -> str | None:
-    parameters = check.method["parameters"].all("formal_parameter")
-    return next((p.name for p in parameters if p["type"].text == "Similarity"), None)
-
-
-def guard_method(check: Check) -> Node | None:
-    calls = [call for part in exemptions(check) for call in part.all("method_invocation")]
-    return next(filter(None, (check.method.file.method(call.name) for call in calls)), None)
-
-
-def judge_live(check: Check, tree: Tree) -> Finding:
-    at, conditions = [check.scoring or check.rarer], exemptions(check)
-    if not conditions:
+def judge(check: Check, tree: Tree) -> Finding:
+    at, option = [check.scoring or check.rarer], option_of(check)
+    if not check.is_live:
+        if option in ("A", "D"):
+            return Finding(State.PARTIAL, NEVER_SCORED, at, option)
+        return Finding(State.AFFECTED, NEVER_SCORED, at)
+    if option == "B":
         message = "the rarer term is scored, but no model is exempt: Lucene's own suites fail"
         return Finding(State.PARTIAL, message, at, "B")
-    guard = guard_method(check)
-    if guard and guard.modifier("protected") and returns_true(guard):
-        if missing := [suite.path.stem for suite in suites_without(guard.name, tree)]:
-            message = f"the hook is there, but is not overridden in {', '.join(missing)}"
-            return Finding(State.PARTIAL, message, at, "D")
-        return Finding(State.FIXED, "the rarer term is scored, and suites can opt out", at, "D")
-    code = [*conditions, *filter(None, [guard])]
-    needed = [*EXEMPT, *[INDRI] * check.method.file.mentions(INDRI)]
-    unnamed = [model for model in needed if not any(part.mentions(model) for part in code)]
-    if not unnamed:
-        return Finding(State.FIXED, "the rarer term is scored, with four models exempt", at, "A")
-    if len(unnamed) < len(needed) and not check.method.file.mentions(*set(unnamed) - {INDRI}):
-        message = f"the rarer term is scored, but {', '.join(unnamed)} must be exempt too"
-        return Finding(State.PARTIAL, message, at)
-    return Finding(State.FIXED, "the rarer term is scored, with exemptions of its own", at)
+    if option == "D" and check.guard and (suites := suites_without(check.guard.name, tree)):
+        names = ", ".join(suite.path.stem for suite in suites)
+        return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
+    named = exempt_models_named(check)
+    if option is None and any(named.values()):
+        names = ", ".join(model for model, is_named in named.items() if not is_named)
+        return Finding(State.PARTIAL, f"these models must be exempt too: {names}", at)
+    return Finding(State.FIXED, "the rarer term is scored, and some models are exempt", at, option)
 
 
-def promise(file: JavaFile) -> Span | None:
-    """The javadoc bullet that promises the check."""
-    for start, end in file.comments:
-        if found := PROMISE.search(file.text, start, end):
-            rest = re.compile(r"[\s*]*(?:<li>|</ul>|\*/)").search(file.text, found.end(), end)
-            return found.start(), rest.start() if rest else found.end()
-    return None
+def option_of(check: Check) -> str | None:
+    """Which option the comparison's guard belongs to."""
+    if not check.exemptions:
+        return "B"
+    guard = check.guard
+    if guard and not guard.modifier("private") and not guard.modifier("static"):
+        body = guard.field("body")
+        if body and len(body.statements) == 1 and body.find("return true;"):
+            return "D"
+    return "A" if all(exempt_models_named(check).values()) else None
+
+
+def exempt_models_named(check: Check) -> dict[str, bool]:
+    """For each model that must be exempt, whether the guard or its helpers name it."""
+    file, code = check.method.file, check.exemptions
+    if check.guard:
+        code = [*code, *file.methods(reached_from=[check.guard.name])]
+    models = [*EXEMPT, INDRI] if file.mentions(INDRI) else EXEMPT
+    return {model: any(part.mentions(model) for part in code) for model in models}
 
 
 def suites_without(hook: str, tree: Tree) -> list[JavaFile]:
@@ -329,34 +220,33 @@ def suites_without(hook: str, tree: Tree) -> list[JavaFile]:
 
 
 def the_check(file: JavaFile) -> Check:
-    checks = [check for check in survey(file)[0] if check.comparison]
-    if len(checks) != 1 or not checks[0].scoring:
-        raise Decline("cannot tell how the rarer term is meant to be scored")
+    checks, _ = survey(file)
+    if len(checks) != 1:
+        raise Decline("cannot tell how the rarer term is meant to be checked")
     return checks[0]
 
 
-def score_rarer_term(check: Check, guard: str | None = None) -> Steps:
-    assert check.scoring and check.comparison
-    if not check.is_live:
-        given = [use.text for use in check.rarer.all("identifier")]
-        terms = [argument for argument in check.scoring.arguments if argument.text in given]
-        if len(terms) != 1 or not check.rarer.assigned_to:
-            raise Decline("cannot tell which argument of the scorer is the term")
-        yield edit.replace(terms[0], check.rarer.assigned_to.text)
-    if guard is None:
+def score_rarer_term(check: Check) -> Steps:
+    if check.is_live:
         return
-    if exemptions(check):
+    arguments = check.scoring.arguments if check.scoring else []
+    terms = [argument for argument in arguments if argument.text in given_terms(check.method)]
+    if len(terms) != 1 or not check.variable:
+        raise Decline("cannot tell where the rarer term is meant to be scored")
+    yield edit.replace(terms[0], check.variable.text)
+
+
+def guard_comparison(check: Check, guard: str) -> Edit:
+    if check.exemptions:
         raise Decline("the comparison has exemptions of its own; mend those by hand")
-    test, similarity = check.comparison.field("condition"), similarity_of(check)
-    if (
-        not test
-        or not test.bare.match("$A < $B", "$A > $B")
-        or check.comparison.field("alternative")
-    ):
+    branch = check.comparison
+    is_plain_if = branch and branch.kind == "if_statement" and not branch.field("alternative")
+    test = branch and is_plain_if and branch["condition"].bare.match("$A < $B", "$A > $B")
+    if not test:
         raise Decline("the scores are not compared by a plain `if (prevTermScore < score)`")
-    if not similarity:
+    if not check.similarity:
         raise Decline("the method has no Similarity parameter")
-    yield edit.add_condition(test.bare, f"{guard}({similarity})")
+    return edit.add_condition(test, f"{guard}({check.similarity})")
 
 
 def make_instance_method(method: Node) -> Steps:

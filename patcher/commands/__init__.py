@@ -25,13 +25,16 @@ def choices_from(args: Namespace) -> Choices:
     )
 
 
-def examine_paths(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Result]:
-    return examine(find_targets(paths, choices.target_names), choices, sources)
+def examine_paths(
+    paths: Sequence[str], choices: Choices, sources: Sources, *, drafts: bool = False
+) -> list[Result]:
+    return examine(find_targets(paths, choices.target_names), choices, sources, drafts=drafts)
 
 
-def plan_changes(paths: Sequence[str], choices: Choices) -> tuple[list[Result], list[Change]]:
+def plan_changes(
+    paths: Sequence[str], choices: Choices, sources: Sources
+) -> tuple[list[Result], list[Change]]:
     """What `diff` prints and `apply` writes."""
-    sources = Sources()
     results, changes = combine(examine_paths(paths, choices, sources), choices, sources)
     given = [resolve_given(path) for path in paths]
     for change in changes:

@@ -3,16 +3,17 @@ from argparse import Namespace
 from patcher.commands import announce_options, choices_from, plan_changes, report_left_alone
 from patcher.console import count, plain, say
 from patcher.errors import relative
+from patcher.sources import Sources
 from patcher.writer import Replacement, remove_leftovers, replace_files
 
 
 def run(args: Namespace) -> int:
-    choices = choices_from(args)
-    results, changes = plan_changes(args.paths, choices)
+    choices, sources = choices_from(args), Sources()
+    results, changes = plan_changes(args.paths, choices, sources)
     replace_files(
         [Replacement(c.before.path, c.before.encode(), c.after.encode()) for c in changes]
     )
-    remove_leftovers({r.target.path for r in results} | {c.before.path for c in changes})
+    remove_leftovers(sources.paths_read)
 
     announce_options(results)
     for result in results:

@@ -10,6 +10,7 @@ from patcher.console import plain, say, warn
 from patcher.errors import FileError, PatcherError
 from patcher.jvm import jars
 from patcher.jvm.jdk import Jdk
+from patcher.sources import Sources
 from patcher.tree import VERSION_CLASS, java_level
 from patcher.writer import write_files
 
@@ -26,7 +27,9 @@ def run(args: Namespace) -> int:
         scratch = Path(folder).resolve()
         release = jars.from_release(args.release, sources_into=scratch / "lucene")
         # The test framework only: a jar for tests must not change how the product behaves.
-        results, changes = plan_changes([str(scratch / "lucene/test-framework")], choices)
+        results, changes = plan_changes(
+            [str(scratch / "lucene/test-framework")], choices, Sources()
+        )
         announce_options(results)
         unmet = report_left_alone(results, choices)
         if not changes:

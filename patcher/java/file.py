@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Collection
+from functools import cached_property, lru_cache
 from itertools import accumulate, count
 from pathlib import Path
 
 from patcher.errors import FileError
 from patcher.java.masking import Span, blank, mask, method_bodies
-from patcher.java.node import METHODS, Node, parse
+from patcher.java.node import METHODS, Node
 
 MAX_NESTING = 200
 
@@ -29,7 +29,9 @@ _MEMBERS = (
     "block",
 )
 _CONFLICT = re.compile(r"[\r\n](?:<{7} |>{7} )")
-_CALLED = re.compile(r"(?<![\w$])([\w$]++)\s*+\(|::\s*+([\w$]+)")
+
+per_file = lru_cache(maxsize=1)
+"""Decorates a function of a file that both a detector and a fix call, so that it runs once."""
 
 
 class Member:
@@ -54,7 +56,7 @@ class Member:
         if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
             raise file.error(start, f"{self.name} is nested more than {MAX_NESTING} levels deep")
         opening = "record R() {"
-        root = Node(file, parse(f"{opening}{file.code[start:end]}}}"), start - len(opening))
+        root = Node.parse(file, f"{opening}{file.code[start:end]}}}", start - len(opening))
         if errors := root.syntax_errors():
             raise file.error(max(start, errors[-1].start), f"syntax error in {self.name}")
         return root.children[0]["body"].children[0]
@@ -65,6 +67,7 @@ class JavaFile:
         self.path = path
         self.text = text
         self.code, self.skeleton, self.comments = mask(text)
+        self._searches: dict[str, list[Member]] = {}
 
     @classmethod
     def decode(cls, path: Path, data: bytes) -> JavaFile:
@@ -93,11 +96,16 @@ class JavaFile:
 
     def mentions(self, *names: str, within: Span | None = None) -> bool:
         """Whether one of the names stands in the code, outside comments and literals."""
-        skeleton = self.skeleton[slice(*within)] if within else self.skeleton
-        return any(
-            name in skeleton and re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", skeleton)
-            for name in names
-        )
+        start, end = within or (0, len(self.skeleton))
+        for name in names:
+            at = self.skeleton.find(name, start, end) if name else -1
+            while at >= 0:
+                stop = at + len(name)
+                before, after = self.skeleton[at - 1 : at], self.skeleton[stop : stop + 1]
+                if not _in_name(before) and not _in_name(after):
+                    return True
+                at = self.skeleton.find(name, at + 1, end)
+        return False
 
     def unused_name(self, name: str, within: Node | None = None) -> str:
         candidates = (f"{name}{n}" if n > 1 else name for n in count(1))
@@ -117,7 +125,7 @@ class JavaFile:
             bodies = method_bodies(self.skeleton)
         except ValueError as unbalanced:
             raise FileError(self.path, str(unbalanced)) from None
-        outline = Node(self, parse(blank(self.code, bodies)))
+        outline = Node.parse(self, blank(self.code, bodies))
         if not any(child.kind in TYPES for child in outline.children):
             raise FileError(self.path, "it declares no class: the file is cut short, or not Java")
         return outline
@@ -141,36 +149,43 @@ class JavaFile:
         """The syntax errors outside the bodies of methods."""
         return self.outline.syntax_errors()
 
-    def methods(self, *, containing: str = "", reached_from: Iterable[str] = ()) -> list[Node]:
+    def methods(self, *, containing: str = "", reached_from: Collection[str] = ()) -> list[Node]:
         """Parse the methods whose code has a match of the regular expression `containing`.
 
         With `reached_from`, only those of these names and what they call, however indirectly.
         If the file declares none of the names, a fork has renamed them, and every method counts.
         """
-        roots = set(reached_from)
-        self.require_intact("|".join(filter(None, [containing, *roots])))
-        methods = [member for member in self.members if member.head.kind in METHODS]
-        wanted = re.compile(containing)
+        self.require_intact("|".join(filter(None, [containing, *reached_from])))
+        roots = {method.name for method in self._methods} & set(reached_from)
         return [
             method.node
-            for method in self._reached(methods, roots) or methods
-            if wanted.search(self.skeleton, *method.span)
+            for method in self._methods_containing(containing)
+            if not roots or self._is_reached(method, roots)
         ]
 
     def method(self, name: str) -> Node | None:
         """Parse the first method of this name."""
-        found = (m.node for m in self.members if m.name == name and m.head.kind in METHODS)
-        return next(found, None)
+        return next((method.node for method in self._methods if method.name == name), None)
 
-    def _reached(self, methods: list[Member], roots: set[str]) -> list[Member]:
-        unreached: dict[str, list[Member]] = {}
-        for method in methods:
-            unreached.setdefault(method.name, []).append(method)
-        pending = list(roots)
-        while pending:
-            for method in unreached.pop(pending.pop(), ()):
-                pending += map("".join, _CALLED.findall(self.skeleton, *method.span))
-        return [method for method in methods if method.name not in unreached]
+    @cached_property
+    def _methods(self) -> list[Member]:
+        return [member for member in self.members if member.head.kind in METHODS]
+
+    def _methods_containing(self, wanted: str) -> list[Member]:
+        if wanted not in self._searches:
+            search = re.compile(wanted).search
+            self._searches[wanted] = [m for m in self._methods if search(self.skeleton, *m.span)]
+        return self._searches[wanted]
+
+    def _is_reached(self, method: Member, roots: set[str]) -> bool:
+        """Search upwards, from callee to callers: that visits far fewer methods."""
+        pending, seen = [method.name], {method.name}
+        while pending and not seen & roots:
+            callee = pending.pop()
+            callers = {m.name for m in self._methods if self.mentions(callee, within=m.span)}
+            pending += callers - seen
+            seen |= callers
+        return bool(seen & roots)
 
     def require_intact(self, wanted: str) -> None:
         """Refuse a broken outline if the break may hide a method that matches `wanted`."""
@@ -182,14 +197,18 @@ class JavaFile:
             if member.head.kind in METHODS and not member.head.syntax_errors()
         ]
         for error in self.damage:
+            # A method right after an error may be the tail of a broken signature.
+            past = len(self.text) - len(self.skeleton[error.end :].lstrip()) + 1
             start = max((end for _, end in intact if end <= error.start), default=0)
-            end = min((start for start, _ in intact if start >= error.end), default=len(self.text))
-            if self._is_in_class(error) and re.search(wanted, self.skeleton[start:end]):
+            end = min((start for start, _ in intact if start >= past), default=len(self.text))
+            is_in_class = error.end > self.skeleton.find("{")
+            if is_in_class and re.search(wanted, self.skeleton[start:end]):
                 raise self.error(error.start, "syntax error")
-
-    def _is_in_class(self, node: Node) -> bool:
-        return node.end > self.skeleton.find("{")
 
 
 def _qualified(innermost_first: list[Node]) -> str:
     return ".".join(node.name for node in reversed(innermost_first))
+
+
+def _in_name(character: str) -> bool:
+    return character.isalnum() or character in ("_", "$")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ast_grep_py import Rule, SgNode, SgRoot
@@ -18,7 +18,7 @@ METHODS = ("method_declaration", "constructor_declaration")
 _BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
 
 
-def parse(code: str) -> SgNode:
+def _parse(code: str) -> SgNode:
     return SgRoot(_encodable(code), "java").root()
 
 
@@ -32,24 +32,45 @@ def _pattern(java: str) -> Rule:
     """Parse a pattern where it would stand in a method: on its own, `$A.b` reads as a type."""
     is_statement = java.endswith((";", "}"))
     context = f"class C {{ {{ {java} }} }}" if is_statement else f"class C {{ T t = {java}; }}"
-    holder = parse(context).find(kind="block" if is_statement else "variable_declarator")
+    holder = _parse(context).find(kind="block" if is_statement else "variable_declarator")
     if holder is None:
         raise ValueError(f"not a Java expression or statement: {java}")
     kind = holder.named_children()[-1].kind()
     return {"pattern": {"context": _encodable(context), "selector": kind, "strictness": "smart"}}
 
 
+class _Parsed:
+    """What the nodes of one parse share."""
+
+    def __init__(self, root: SgNode, offset: int) -> None:
+        self.root, self.offset = root, offset
+        self.uses: dict[str, list[Node]] = {}
+
+    @cached_property
+    def identifiers(self) -> dict[str, list[SgNode]]:
+        by_name: dict[str, list[SgNode]] = {}
+        for raw in self.root.find_all(kind="identifier"):
+            by_name.setdefault(raw.text(), []).append(raw)
+        return by_name
+
+
 class Node:
     """A node of the syntax tree, with its place in the file. It holds no comments."""
 
-    __slots__ = ("_offset", "_raw", "end", "file", "kind", "start")
+    __slots__ = ("_parsed", "_raw", "end", "file", "kind", "start")
 
-    def __init__(self, file: JavaFile, raw: SgNode, offset: int = 0) -> None:
+    def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
-        self.file, self._raw, self._offset = file, raw, offset
-        self.start: int = span.start.index + offset
-        self.end: int = span.end.index + offset
+        self.file, self._parsed, self._raw = file, parsed, raw
+        self.start: int = span.start.index + parsed.offset
+        self.end: int = span.end.index + parsed.offset
         self.kind: str = raw.kind()
+
+    @classmethod
+    def parse(cls, file: JavaFile, code: str, offset: int = 0) -> Node:
+        """The root of some code that stands at this offset of the file."""
+        root = _parse(code)
+        return cls(file, _Parsed(root, offset), root)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self._key() == other._key()
@@ -77,7 +98,7 @@ class Node:
         return self.start, self.end, self.kind
 
     def _wrap(self, raw: SgNode) -> Node:
-        return Node(self.file, raw, self._offset)
+        return Node(self.file, self._parsed, raw)
 
     @property
     def text(self) -> str:
@@ -113,6 +134,11 @@ class Node:
     @property
     def arguments(self) -> list[Node]:
         return self["arguments"].children
+
+    def parameters(self, *types: str) -> list[str]:
+        """The names of a method's parameters that have one of these types."""
+        declared = self["parameters"].all("formal_parameter")
+        return [parameter.name for parameter in declared if parameter["type"].text in types]
 
     @property
     def statements(self) -> list[Node]:
@@ -154,14 +180,16 @@ class Node:
 
     def calls(self, *names: str) -> list[Node]:
         """The calls of methods with these names, on any object or none."""
-        named = f"^(?:{'|'.join(map(_regex, names))})$"
-        found = self._raw.find_all(kind="method_invocation", has={"field": "name", "regex": named})
-        return [self._wrap(raw) for raw in found]
+        named = (use.parent for name in names for use in self.uses(name))
+        found = {n for n in named if n.kind == "method_invocation" and n.name in names}
+        return sorted(found, key=lambda call: (call.start, -call.end))
 
     def uses(self, name: str) -> list[Node]:
         """Every identifier from here down with this name."""
-        found = self._raw.find_all(kind="identifier", regex=f"^{_regex(name)}$")
-        return [self._wrap(raw) for raw in found]
+        known, start, end = self._parsed.uses, self.start, self.end
+        if name not in known:
+            known[name] = [*map(self._wrap, self._parsed.identifiers.get(_encodable(name), ()))]
+        return [use for use in known[name] if start <= use.start < end]
 
     def reads(self, *variables: str) -> bool:
         """Whether one of these variables is used here. A method or field of that name is not."""
@@ -231,9 +259,10 @@ class Node:
     @property
     def values(self) -> list[Node]:
         """Everything that is ever assigned to the local variable that this identifier names."""
-        if (declarator := self.declarator) is None:
+        if self.kind != "identifier" or (declarator := self.declarator) is None:
             return []
-        assignments = declarator.parent.parent.all("assignment_expression")
+        holders = (use.parent for use in declarator.parent.parent.uses(self.text))
+        assignments = dict.fromkeys(h for h in holders if h.kind == "assignment_expression")
         assigned = [a["right"] for a in assignments if a["left"].text == self.text]
         return [value.bare for value in (declarator.field("value"), *assigned) if value]
 
@@ -242,7 +271,3 @@ class Node:
         """The variable or field that receives this expression, or one that it is part of."""
         holder = self.enclosing("variable_declarator", "assignment_expression", *_BLOCKS)
         return holder and (holder.field("name") or holder.field("left"))
-
-
-def _regex(name: str) -> str:
-    return _encodable(name).replace("$", r"\$")

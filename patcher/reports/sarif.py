@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Sequence
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
@@ -63,7 +62,7 @@ def _result(result: Result, rule_index: int) -> Json:
     if result.option and result.repair:
         changes = [
             {"artifactLocation": _artifact(file.path), "replacements": [*map(_replacement, edits)]}
-            for file, edits in groupby(result.repair.edits, key=lambda edit: edit.file)
+            for file, edits in result.repair.edits.items()
         ]
         description = _message(f"Option {result.option.letter}: {result.option.title}")
         entry["fixes"] = [{"description": description, "artifactChanges": changes}]

@@ -1,0 +1,115 @@
+import pytest
+from support import HITS, change, commit_all, patcher, sh, snapshot, verdict
+
+from patcher.upstream.changes import with_entry
+
+OLDER = "===== Lucene 10.0.0 =====\n\nBug Fixes\n-----\n* GITHUB#1: Old. (A)\n"
+NEWEST = "Log\n\n===== Lucene 11.0.0 =====\n\n"
+CHANGES = f"{NEWEST}Bug Fixes\n-----\n* GITHUB#2: One,\n  two. (B)\n\nOther\n-----\n\n{OLDER}"
+
+
+@pytest.fixture
+def repo(tree):
+    (tree / "lucene/CHANGES.txt").write_text(CHANGES)
+    base = tree / "lucene/test-framework/src/java/org/apache/lucene/tests/util/LuceneTestCase.java"
+    base.parent.mkdir()
+    base.write_text("package org.apache.lucene.tests.util;\nclass LuceneTestCase {}\n")
+    return commit_all(tree)
+
+
+def export_and_am(repo, *args):
+    before = snapshot(repo)
+    run = patcher("export", *args, cwd=repo)
+    assert (run.status, snapshot(repo)) == (0, before), run.err
+    sh("git", "checkout", ".", cwd=repo)
+    sh("git", "am", cwd=repo, input=run.stdout)
+    return sh("git", "show", "--format=", "--name-only", cwd=repo).text.split()
+
+
+def last_commit(repo, placeholder):
+    return sh("git", "log", "-1", f"--format={placeholder}", cwd=repo).text.strip()
+
+
+@pytest.mark.parametrize(
+    ("rule", "letter", "files", "has_test"),
+    [
+        ("lockstep", "C", 2, True),
+        ("rarer-term", "C", 1, False),
+        ("rarer-term", "D", 7, True),
+        ("hnsw-rethrow", "A", 2, True),
+        ("hnsw-rethrow", "C", 2, True),
+    ],
+)
+def test_one_bug_is_one_commit_with_its_test(repo, rule, letter, files, has_test):
+    assert len(export_and_am(repo, rule, "--fix", letter)) == files
+    assert verdict(rule, repo) == ("fixed", letter)
+    added = sh("git", "show", "--format=", "--name-only", "--diff-filter=A", cwd=repo).text.split()
+    assert len(added) == has_test
+    for name in added:
+        assert name.startswith("lucene/core/src/test/org/apache/lucene/")
+        assert "Licensed to the Apache Software Foundation" in (repo / name).read_text()
+    assert ("msokolov" in last_commit(repo, "%b")) == ((rule, letter) == ("hnsw-rethrow", "A"))
+
+
+def test_it_is_made_against_head(repo):
+    patcher("apply", "--fix", "A", repo)
+    assert HITS in export_and_am(repo, "lockstep", "--issue", "77")
+    assert verdict("lockstep", repo) == ("fixed", "B")
+    assert "two. (B)\n\n* GITHUB#77: CheckHits" in (repo / "lucene/CHANGES.txt").read_text()
+    again = patcher("export", "lockstep", cwd=repo)
+    assert (again.status, again.stdout) == (2, b"")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Zoë Łukasz 李",
+        'Al "Ace" O\'Neil, Jr (x) \\ y',
+        'Zoë "Z" (x) y',
+        "=?utf-8?q?other?= x",
+        "é " * 18 + "z",
+    ],
+)
+def test_any_name_stays_text(repo, name):
+    sh("git", "config", "user.name", name, cwd=repo)
+    export_and_am(repo, "lockstep", "--issue", "5")
+    assert last_commit(repo, "%an|%ae") == f"{name}|test@example.org"
+
+
+def test_files_that_are_committed_with_crlf(repo):
+    for name in (HITS, "lucene/CHANGES.txt"):
+        change(repo / name, "\n", "\r\n")
+    commit_all(repo)
+    export_and_am(repo, "lockstep", "--issue", "5")
+    for name in (HITS, "lucene/CHANGES.txt"):
+        assert b"\n" not in (repo / name).read_bytes().replace(b"\r\n", b"")
+
+
+@pytest.mark.parametrize(
+    ("args", "reason"),
+    [("rarer-term --fix B", "unsafe"), ("lockstep --issue 1x", "number"), ("nope", "no rule")],
+)
+def test_refusals(repo, args, reason):
+    run = patcher("export", *args.split(), cwd=repo)
+    assert (run.status, run.stdout) == (2, b"")
+    assert reason in run.err
+
+
+def test_it_needs_git_and_an_author(repo):
+    sh("git", "config", "--unset", "user.email", cwd=repo)
+    assert "user.email" in patcher("export", "lockstep", cwd=repo).err
+    (repo / ".git").rename(repo / ".gone")
+    assert "git checkout" in patcher("export", "lockstep", cwd=repo).err
+
+
+@pytest.mark.parametrize(
+    ("section", "expected"),
+    [
+        ("Bug Fixes\n---\n(No changes)\n\n", "Bug Fixes\n---\n* New.\n\n"),
+        ("Bug Fixes\n---\n\nOther\n---\n\n", "Bug Fixes\n---\n* New.\n\nOther\n---\n\n"),
+        ("Bug fixes:\n\n* A.\n\nOther\n\n", "Bug fixes:\n\n* A.\n\n* New.\n\nOther\n\n"),
+        ("Other\n\n* A.\n\n", f"Other\n\n* A.\n\nBug Fixes\n{'-' * 21}\n* New.\n\n"),
+    ],
+)
+def test_the_entry_goes_under_the_newest_bug_fixes(section, expected):
+    assert with_entry(NEWEST + section + OLDER, "New.") == NEWEST + expected + OLDER

@@ -1,0 +1,101 @@
+import pytest
+from support import assert_declined, change, fixture, patcher, results, verdict
+
+RULE = "hnsw-rethrow"
+ERROR = "result.hnswGraphsStatus.error"
+AFTER_CHAIN = "    } catch (Throwable t) {"
+REPEAT = "} else if (next == previous) {"
+
+
+@pytest.fixture
+def target(tmp_path):
+    return fixture(RULE, "main", tmp_path)
+
+
+def test_one_bug_is_one_finding(target):
+    assert [r["rule"] for r in results(target) if r["state"] == "affected"] == [RULE]
+
+
+@pytest.mark.parametrize("shape", ["old-writer", "backport"])
+def test_option_a_is_declined_where_it_would_destroy_data(shape, tmp_path):
+    target = fixture(RULE, shape, tmp_path)
+    assert_declined(RULE, target, "A", "--fix hnsw-rethrow=C")
+    assert patcher("apply", "--fix", "C", target).status == 0
+
+
+def test_option_a_beside_the_old_writer_is_not_clean(target, tmp_path):
+    patcher("apply", target)
+    carried_back = fixture(RULE, "old-writer", tmp_path / "old")
+    carried_back.write_bytes(target.read_bytes())
+    assert verdict(RULE, carried_back) == ("partial", "A")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f'if ({ERROR} != null) throw new CheckIndexException("graph", {ERROR});',
+        f"Throwable graph = {ERROR}; if (null != graph) {{ throw graph; }}",
+        "var s = result.hnswGraphsStatus; if (s != null && s.error != null) { throw s.error; }",
+        f"if ({ERROR} != null) {{ IOUtils.rethrowAlways({ERROR}); }}",
+        f"for (Throwable e : errors({ERROR})) {{ if (e != null) throw e; }}",
+    ],
+)
+def test_other_ways_to_rethrow_are_recognised(target, code):
+    change(target, AFTER_CHAIN, f"{code}\n{AFTER_CHAIN}")
+    assert verdict(RULE, target) == ("partial", "B")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f'if ({ERROR} != null) {{ msg(out, "graph: " + {ERROR}); }}',
+        f"if (failFast && {ERROR} != null) {{ throw {ERROR}; }}",
+        f"if (failFast) {{ if ({ERROR} != null) {{ throw {ERROR}; }} }}",
+        f"if ({ERROR} == null) {{ throw new Success(); }}",
+    ],
+)
+def test_reading_the_error_is_not_rethrowing_it(target, code):
+    change(target, AFTER_CHAIN, f"{code}\n{AFTER_CHAIN}")
+    assert verdict(RULE, target) == ("affected", None)
+
+
+def test_the_gate_as_an_extra_branch_is_option_a(target):
+    patcher("apply", target)
+    gate = "} else if (next == previous && allowRepeated == false) {"
+    change(target, gate, f"}} else if (next == previous && allowRepeated) {{ continue; {REPEAT}")
+    assert verdict(RULE, target) == ("fixed", "A")
+
+
+@pytest.mark.parametrize("letter", "AC")
+def test_a_fix_without_its_clause_is_partial_and_completed(target, letter):
+    stock = target.read_text()
+    patcher("apply", "--fix", letter, target)
+    fixed = target.read_text()
+    target.write_text(stock[: stock.index(AFTER_CHAIN)] + fixed[fixed.index(AFTER_CHAIN) :])
+    assert verdict(RULE, target) == ("partial", letter)
+    assert patcher("apply", target).status == 0
+    assert target.read_text().partition("/**")[2] == fixed.partition("/**")[2]
+
+
+def test_a_sub_test_that_may_not_run_gets_a_null_check(target):
+    change(target, "result.hnswGraphsStatus = ", "if (deep) result.hnswGraphsStatus = ")
+    patcher("apply", target)
+    assert f"result.hnswGraphsStatus != null && {ERROR} != null" in target.read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("result.hnswGraphsStatus = ", "", "no status"),
+        (REPEAT, "} else if (next <= previous) {", "not a plain"),
+        (
+            "private static void testHnswGraph(",
+            "public static void testHnswGraph(",
+            "private helper",
+        ),
+        ('test failed", ', 'test failed in " + leaf, ', "no chain"),
+    ],
+)
+def test_forms_that_cannot_be_repaired_with_certainty(target, old, new, reason):
+    change(target, old, new)
+    assert_declined(RULE, target, "A", reason)
