@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from patcher.edit import Edit, close_gap, in_order, splice
 from patcher.errors import Decline, FileError, PatcherError
-from patcher.imports import Import, add_imports, drop_imports
+from patcher.imports import Import, import_edits
 from patcher.java import JavaFile, Member
 from patcher.rule import Finding, Option, Remainder, Rule, State
 from patcher.sources import Sources
@@ -49,7 +49,7 @@ def draft(rule: Rule, option: Option, path: Path, sources: Sources) -> Repair:
     for file in sorted(touched, key=lambda file: file is not target):
         edits = in_order(step for step in steps if isinstance(step, Edit) and step.file is file)
         needed = [step.name for step in steps if isinstance(step, Import) and step.file is file]
-        imports = [*add_imports(file, needed), *drop_imports(file, edits)]
+        imports = import_edits(file, needed, edits)
         by_file[file] = in_order(map(close_gap, in_order([*imports, *edits])))
     return Repair(by_file, remainder)
 

@@ -26,9 +26,16 @@ def declared_imports(file: JavaFile) -> dict[str, Span]:
     return {("static " if m[1] else "") + "".join(m[2].split()): m.span() for m in found}
 
 
-def add_imports(file: JavaFile, names: Iterable[str]) -> Iterator[Edit]:
-    """Import what is not yet in sight, each name at its place in the sorted list."""
+def import_edits(file: JavaFile, needed: Iterable[str], edits: list[Edit]) -> Iterator[Edit]:
+    """Add the imports that these edits need, and remove those whose last use they take away."""
     present = declared_imports(file)
+    for name in _left_unused(file, present, edits):
+        yield remove(file, *present.pop(name))
+    yield from _additions(file, present, needed)
+
+
+def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -> Iterator[Edit]:
+    """Import what is not yet in sight, each name at its place in the sorted list."""
     for name in sorted(set(names)):
         package, _, simple = name.rpartition(".")
         if package == file.package or name in present or f"{package}.*" in present:
@@ -49,18 +56,17 @@ def add_imports(file: JavaFile, names: Iterable[str]) -> Iterator[Edit]:
             yield Edit(file, at, at, f"import {name};{Style.at(file, at).newline}")
 
 
-def drop_imports(file: JavaFile, edits: list[Edit]) -> Iterator[Edit]:
-    """Remove the imports whose last use these edits take away."""
-    imports = declared_imports(file)
+def _left_unused(file: JavaFile, imports: dict[str, Span], edits: list[Edit]) -> list[str]:
     removed = " ".join(file.text[edit.start : edit.end] for edit in edits)
-    at_risk = {name: span for name, span in imports.items() if _simple(name) in removed}
-    if not at_risk:
-        return
+    if not (at_risk := [name for name in imports if _simple(name) in removed]):
+        return []
     after, code_starts = splice(file, edits), max(end for _, end in imports.values())
-    for name, span in at_risk.items():
-        was_used = _is_used(_simple(name), file, code_starts)
-        if was_used and not _is_used(_simple(name), after, code_starts):
-            yield remove(file, *span)
+    return [
+        name
+        for name in at_risk
+        if _is_used(_simple(name), file, code_starts)
+        and not _is_used(_simple(name), after, code_starts)
+    ]
 
 
 def _simple(name: str) -> str:

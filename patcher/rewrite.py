@@ -7,16 +7,14 @@ and in exactly one way; otherwise the rule says that it cannot tell.
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import accumulate
+from contextlib import suppress
 from typing import NamedTuple
 
-from patcher.edit import Edit, comments, past_remark, remove
+from patcher.edit import Edit
 from patcher.errors import Decline
 from patcher.java import JavaFile, Node
-from patcher.java.masking import mask
-from patcher.java.tokens import Token, logical_lines, tokens, words
-from patcher.layout import Style, ends_line, indentation, line_end, line_start, starts_line
+from patcher.java.tokens import Token, tokens, words
+from patcher.redo import has_comments_of, redo
 from patcher.rule import Finding, State
 
 
@@ -28,6 +26,11 @@ class Rewrite(NamedTuple):
     before: str
     after: str
     """Both with enough unchanged code around the change to tell its place from any other."""
+
+    @property
+    def changes_code(self) -> bool:
+        """If not, it changes comments: it says nothing of a file's state, and may be missed."""
+        return words(self.before) != words(self.after)
 
 
 class _Match(NamedTuple):
@@ -48,6 +51,7 @@ class Unmatched(Decline):
 
 def judge(file: JavaFile, rewrites: Sequence[Rewrite], summary: str) -> Finding:
     """The state of a file. It is `absent` only where none of the changed members exists."""
+    rewrites = [rewrite for rewrite in rewrites if rewrite.changes_code]
     telling = [rewrite for rewrite in rewrites if rewrite.member] or rewrites
     present = [scope for rewrite in telling for scope in _scopes(file, rewrite)]
     if not present:
@@ -64,9 +68,14 @@ def judge(file: JavaFile, rewrites: Sequence[Rewrite], summary: str) -> Finding:
 
 
 def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
-    for match in _matches(file, rewrites):
+    for match in _matches(file, [rewrite for rewrite in rewrites if rewrite.changes_code]):
         if not match.is_done:
-            yield from _edits(file, match)
+            yield from redo(file, match.tokens, match.rewrite.before, match.rewrite.after)
+    for rewrite in (rewrite for rewrite in rewrites if not rewrite.changes_code):
+        with suppress(Unmatched):
+            (match,) = _matches(file, [rewrite])
+            if has_comments_of(file, match.tokens, rewrite.before):
+                yield from redo(file, match.tokens, rewrite.before, rewrite.after)
 
 
 def _scopes(file: JavaFile, rewrite: Rewrite) -> list[Node]:
@@ -107,9 +116,10 @@ def _only_reading(file: JavaFile, rewrites: list[Rewrite]) -> list[_Match]:
 
 def _occurrences(scope: list[Token], rewrite: Rewrite) -> list[_Match]:
     texts = [token.text for token in scope]
+    forms = [(words(rewrite.before), False), (words(rewrite.after), True)]
     found = [
         _Match(rewrite, scope[at : at + len(wanted)], is_done)
-        for wanted, is_done in ((words(rewrite.before), False), (words(rewrite.after), True))
+        for wanted, is_done in forms[: 1 + rewrite.changes_code]
         for at, text in enumerate(texts)
         if [text] == wanted[:1] and texts[at : at + len(wanted)] == wanted
     ]
@@ -125,62 +135,3 @@ def _place(file: JavaFile, match: _Match) -> Node:
     while inner := [child for child in node.children if child.start <= token.start < child.end]:
         node = inner[0]
     return node
-
-
-def _edits(file: JavaFile, match: _Match) -> Iterator[Edit]:
-    """Redo the change line by line, so that the lines around it stay as the file has them."""
-    old, new = (logical_lines(text.lstrip("\n").rstrip() + "\n") for text in match.rewrite[2:])
-    first_token = [0, *accumulate(len(words(line)) for line in old)]
-    margin = len(indentation(next(line for line in old if words(line))))
-    style = Style.at(file, match.tokens[0].start)
-
-    for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        if tag == "equal":
-            continue
-        first, last = first_token[i1], first_token[i2]
-        gone, previous, following = (
-            match.tokens[first:last],
-            match.tokens[:first],
-            match.tokens[last:],
-        )
-        near = previous[-1].end if previous else match.tokens[0].start
-        far = following[0].start if following else match.tokens[-1].end
-        added = [style.shifted(line, margin) for line in new[j1:j2]]
-        dropped = {_gist(comment) for comment in _comments_of("".join(old[i1:i2]))}
-
-        start, end = (gone[0].start, gone[-1].end) if gone else (near, near)
-        # The change's own comments go with its code. Any others are the user's, and stay.
-        for span in file.comments_in(near, max(far, line_end(file.text, end))):
-            if _gist(file.text[slice(*span)]) in dropped and not start <= span[0] < end:
-                if added and gone and span[0] >= end and not file.text[end : span[0]].strip():
-                    end = span[1]
-                else:
-                    yield remove(file, *span, keep=lambda comment: False)
-        kept = [comment for comment in comments(file, start, end) if _gist(comment) not in dropped]
-        if gone and not added:
-            yield remove(file, start, end, keep=kept.__contains__)
-        elif gone:
-            margin_here = Style.at(file, start).indent
-            yield _lines_at(file, start, end, [*(margin_here + c for c in kept), *added], style)
-        elif added and following and not (i1 and words(old[i1 - 1])):
-            yield _lines_at(file, far, far, [*added, Style.at(file, far).indent], style)
-        elif added:
-            at = past_remark(file, near)
-            yield _lines_at(file, at, at, ["", *added], style)
-
-
-def _lines_at(file: JavaFile, start: int, end: int, lines: list[str], style: Style) -> Edit:
-    text = style.newline.join(lines)
-    if lines[-1].strip() and "//" in lines[-1] and not ends_line(file.skeleton, end):
-        text += style.line_break  # or the comment would swallow the rest of the line
-    if starts_line(file.text, start):
-        return Edit(file, line_start(file.text, start), end, text)
-    return Edit(file, start, end, text.lstrip(" \t"))
-
-
-def _comments_of(text: str) -> list[str]:
-    return [text[start:end] for start, end in mask(text).comments]
-
-
-def _gist(comment: str) -> str:
-    return " ".join(comment.replace("*", " ").split())

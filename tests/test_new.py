@@ -49,6 +49,7 @@ public class Shop {
     sell((int) count);
   }
 
+  /** A till. */
   static class Till {
     void sell(int count) {
       log("selling");
@@ -70,10 +71,12 @@ CHANGES = {
     "signature": ("  void sell(long count) {", "  synchronized void sell(long count) {"),
     "field": ("int stock;", "volatile int stock = 1;"),
     "new member": (
-        "  static class",
-        "  /**\n   * New.\n   */\n  void f() {\n    g();\n  }\n\n  static class",
+        "  void sell(long",
+        "  /**\n   * New.\n   */\n  void f() {\n    g();\n  }\n\n  void sell(long",
     ),
     "removed member": ("  void sell(long count) {\n    sell((int) count);\n  }\n\n", ""),
+    "member before a javadoc": ("  /** A till. */", "  void f() {}\n\n  /** A till. */"),
+    "signature and javadoc": ("stock;\n\n  int total", "stock;\n\n  /** Sum. */\n  long total"),
     "class header": ("class Shop {", "final class Shop implements Seller {"),
     "inner class": ("      stock -= count;", "      stock -= 2 * count;"),
     "import": (
@@ -164,6 +167,20 @@ def test_where_it_cannot_tell_it_says_so_and_edits_nothing(shop, old, new):
     assert (shop.result()["state"], shop.result()["message"][:11]) == ("affected", "cannot tell")
     assert patcher("apply", *shop.flags, shop.file).status == 1
     assert shop.file.read_bytes() == before
+
+
+@pytest.mark.parametrize(("found", "left"), [("A till.", "The till."), ("Mine.", "Mine.")])
+def test_a_comment_is_carried_only_where_it_is_as_it_was(shop, found, left):
+    shop.new(SHOP, SHOP.replace("sum = 0", "sum = 1").replace("A till.", "The till."))
+    change(shop.file, "A till.", found)
+    assert patcher("apply", *shop.flags, shop.file).status == 0
+    assert shop.file.read_text() == SHOP.replace("sum = 0", "sum = 1").replace("A till.", left)
+
+
+def test_one_import_takes_the_place_of_another(shop):
+    shop.new(SHOP, SHOP.replace("List", "Set"))
+    assert patcher("apply", *shop.flags, shop.file).status == 0
+    assert shop.file.read_text().split() == SHOP.replace("List", "Set").split()
 
 
 def test_without_the_method_it_is_absent(shop):

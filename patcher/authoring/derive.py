@@ -85,7 +85,7 @@ def derive(diff: AppliedDiff) -> tuple[list[str], list[Rewrite]]:
 
     imports = sorted(declared_imports(diff.new).keys() - declared_imports(diff.old).keys())
     for context in _CONTEXTS:
-        regions = [r for r in _widened(changes, context, old) if _changes_code(r, old, new)]
+        regions = _widened(changes, context, old)
         rewrites = [_rewrite(region, old, new) for region in regions]
         try:
             _prove(rewrites, diff)
@@ -96,10 +96,6 @@ def derive(diff: AppliedDiff) -> tuple[list[str], list[Rewrite]]:
         else:
             return imports, rewrites
     raise refusal
-
-
-def _changes_code(region: _Region, old: _Lines, new: _Lines) -> bool:
-    return words(old.text(region.old)) != words(new.text(region.new))
 
 
 def _changes(diff: AppliedDiff, old: _Lines, new: _Lines) -> Iterator[_Region]:
@@ -166,7 +162,8 @@ def _rewrite(region: _Region, old: _Lines, new: _Lines) -> Rewrite:
 
 def _prove(rewrites: list[Rewrite], diff: AppliedDiff) -> None:
     result = splice(diff.old, in_order(rewrite_all(diff.old, rewrites)))
-    if list(rewrite_all(diff.new, rewrites)) or judge(diff.new, rewrites, "").state != State.FIXED:
+    list(rewrite_all(diff.new, rewrites))  # raises, naming the rewrite that is in doubt
+    if judge(diff.new, rewrites, "").state is not State.FIXED:
         raise Decline("the changed code still has the old form")
     actual, expected = _Lines(result), _Lines(diff.new)
     if words("".join(actual.lines)) != words("".join(expected.lines)):
