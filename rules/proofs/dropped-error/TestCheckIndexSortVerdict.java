@@ -16,7 +16,9 @@
  */
 package org.apache.lucene.index;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.NumericDocValuesField;
@@ -58,13 +60,13 @@ public class TestCheckIndexSortVerdict extends LuceneTestCase {
   }
 
   private static CheckIndex newChecker(Directory dir) throws IOException {
-    //#if since 10.0
     CheckIndex checker = new CheckIndex(dir);
+    //#if since 10.0
     checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
-    return checker;
-    //#else
-    return new CheckIndex(dir);
     //#endif
+    // Some versions cannot check segments concurrently without a stream to print to.
+    checker.setInfoStream(new PrintStream(new ByteArrayOutputStream(), false, "UTF-8"));
+    return checker;
   }
 
   private static Directory newSortedIndex() throws IOException {
