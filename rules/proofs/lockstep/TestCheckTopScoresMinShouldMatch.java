@@ -18,6 +18,7 @@ package org.apache.lucene.search;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.lucene.document.Document;
@@ -44,6 +45,8 @@ public class TestCheckTopScoresMinShouldMatch extends LuceneTestCase {
     List<String> texts = new ArrayList<>(Collections.nCopies(100, "a b c"));
     texts.add("c");
     check(twoOf(term("a"), term("b"), new BoostQuery(term("c"), 10)), texts);
+    // In a tiny index the checker's second pass, which advances, meets the extra candidate too.
+    check(twoOf(term("a"), term("b"), term("c")), Arrays.asList("c", "a b"));
   }
 
   public void testNested() throws IOException {
@@ -56,6 +59,7 @@ public class TestCheckTopScoresMinShouldMatch extends LuceneTestCase {
             .add(term("d"), Occur.SHOULD)
             .build();
     check(query, texts);
+    check(query, Arrays.asList("a b d", "c", "b"));
   }
 
   private static Query term(String text) {

@@ -21,6 +21,7 @@ import org.apache.lucene.tests.search.similarities.BaseSimilarityTestCase;
 import org.apache.lucene.tests.util.LuceneTestCase;
 
 /** Tests that {@link BaseSimilarityTestCase} notices when a rarer term gets a lower score. */
+@LuceneTestCase.SuppressSysoutChecks(bugUrl = "the suite prints the scores that it rejects")
 public class TestRarerTermCheck extends LuceneTestCase {
 
   public void testInvertedIdfIsRejected() {
