@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from patcher import git
+from patcher.errors import FileError
 from patcher.plan import Change
 
 _CONTEXT = 3
@@ -20,15 +21,17 @@ _Opcode = tuple[Literal["replace", "delete", "insert", "equal"], int, int, int, 
 
 def patch_text(changes: Sequence[Change]) -> bytes:
     """The changes as one patch."""
-    return b"".join(
-        file_diff(
-            change.before.path.relative_to(_base(change, changes)).as_posix(),
-            change.before.encode(),
-            change.after.encode(),
-            executable=bool(change.before.path.stat().st_mode & 0o100),
+    diffs: dict[str, bytes] = {}
+    for change in changes:
+        path = change.before.path
+        name = path.relative_to(_base(change, changes)).as_posix()
+        if name in diffs:
+            raise FileError(path, f"one patch cannot hold a second {name}; diff one tree at a time")
+        executable = bool(path.stat().st_mode & 0o100)
+        diffs[name] = file_diff(
+            name, change.before.encode(), change.after.encode(), executable=executable
         )
-        for change in changes
-    )
+    return b"".join(diffs.values())
 
 
 def _base(change: Change, changes: Sequence[Change]) -> Path:

@@ -91,6 +91,11 @@ def remove_prose(file: JavaFile, start: int, end: int) -> Edit:
 def unwrap(statement: Node) -> Iterator[Edit]:
     """Replace `if (...) { body }` by the body."""
     file, body = statement.file, _in_block(statement)["consequence"]
+    is_last = statement == statement.parent.statements[-1]
+    if not is_last and not all(last.can_fall_through for last in body.statements[-1:]):
+        raise Decline(
+            f"without the `if` at line {statement.line}, the code after it might be unreachable"
+        )
     if body.kind != "block":
         yield remove(file, statement.start, body.start)
         return
@@ -181,8 +186,7 @@ def _new_lines(previous: Node, code: str, *, blank_line: bool) -> Edit:
 
 def _in_block(statement: Node) -> Node:
     if not statement.is_in_block:
-        line, _ = statement.file.position(statement.start)
-        raise Decline(f"the statement at line {line} has a label, or no braces around it")
+        raise Decline(f"the statement at line {statement.line} has a label, or no braces around it")
     return statement
 
 

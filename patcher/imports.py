@@ -36,7 +36,8 @@ def import_edits(file: JavaFile, needed: Iterable[str], edits: list[Edit]) -> It
 
 def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -> Iterator[Edit]:
     """Import what is not yet in sight, each name at its place in the sorted list."""
-    for name in sorted(set(names)):
+    started = set()
+    for name in sorted(set(names), key=lambda name: (not name.startswith("static "), name)):
         package, _, simple = name.rpartition(".")
         if package == file.package or name in present or f"{package}.*" in present:
             continue
@@ -49,8 +50,13 @@ def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -
         elif peers:
             at = present[min(peers)][0]
             yield Edit(file, at, at, f"import {name};{Style.at(file, at).line_break}")
-        elif file.package:
-            yield _after(file, file.skeleton.index(";") + 1, f"import {name};")
+        elif file.package:  # a group of its own: static imports come first
+            others = [end for _, end in present.values() if not is_static]
+            at = max(others, default=file.skeleton.index(";") + 1)
+            gap = "" if is_static in started else Style.at(file, at).newline
+            started.add(is_static)
+            edit = _after(file, at, f"import {name};")
+            yield edit._replace(text=gap + edit.text)
         else:
             at = int(file.text.startswith("\ufeff"))
             yield Edit(file, at, at, f"import {name};{Style.at(file, at).newline}")

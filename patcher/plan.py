@@ -53,6 +53,7 @@ def examine(
 
     `drafts` skips the re-check, for a caller that only says whether there is a fix.
     """
+    sources.links.update((target.path, target.links) for target in targets)
     return [
         _examine(rule, target, choices, sources, drafts)
         for target in targets

@@ -10,6 +10,7 @@ from patcher.errors import FileError
 from patcher.java import JavaFile
 
 MAX_FILE_BYTES = 10_000_000
+TOO_LARGE = f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB"
 
 Reader = Callable[[Path], bytes | None]
 """Gives a file's content, or None where there is no such file."""
@@ -21,7 +22,7 @@ def read_disk(path: Path) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             raise FileError(path, "not a regular file")
         if status.st_size > MAX_FILE_BYTES:
-            raise FileError(path, f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB")
+            raise FileError(path, TOO_LARGE)
         return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
         return None
@@ -34,6 +35,8 @@ class Sources:
         self._read = read
         self._originals: dict[Path, JavaFile | None] = {}
         self.changed: dict[Path, JavaFile] = {}
+        self.links: dict[Path, tuple[Path, ...]] = {}
+        """The links by which a file was reached."""
 
     def find(self, path: Path) -> JavaFile | None:
         if path not in self._originals:
@@ -53,6 +56,6 @@ class Sources:
     def with_changes(self, files: Iterable[JavaFile]) -> Sources:
         """A view in which these files stand in for the ones at their paths."""
         view = Sources(self._read)
-        view._originals = self._originals
+        view._originals, view.links = self._originals, self.links
         view.changed = self.changed | {file.path: file for file in files}
         return view

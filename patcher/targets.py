@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher import git
+from patcher.console import plain, warn
 from patcher.errors import FileError, relative
 
 
@@ -16,6 +17,8 @@ class Target(NamedTuple):
     """The file itself, with links resolved."""
     given: Path
     """The folder or file on the command line that led here."""
+    links: tuple[Path, ...] = ()
+    """The links to the file that were found. Its Lucene tree may be around one of those."""
 
     @property
     def shown(self) -> str:
@@ -35,8 +38,13 @@ def find_targets(paths: Sequence[str], names: Collection[str]) -> list[Target]:
             found = [given] if given.name in names else []
         for found_at in found:
             path = Path(os.path.realpath(found_at))
-            if path not in targets or found_at == path != targets[path].found_at:
-                targets[path] = Target(found_at, path, given)
+            if found_at != path and not path.exists():
+                raise FileError(found_at, "the link leads to no file")
+            known = targets.setdefault(path, Target(found_at, path, given))
+            if found_at == path:
+                targets[path] = known._replace(found_at=path)
+            else:
+                targets[path] = known._replace(links=(*known.links, found_at))
     return list(targets.values())
 
 
@@ -53,6 +61,7 @@ def resolve_given(path: str) -> Path:
 
 def _search(top: Path, names: Collection[str]) -> list[Path]:
     found: list[Path] = []
+    ways_out: list[Path] = []
     unreadable: dict[Path, OSError] = {}
     pending = [str(top)]
     while pending:
@@ -65,13 +74,23 @@ def _search(top: Path, names: Collection[str]) -> list[Path]:
                             pending.append(entry.path)
                     elif entry.name in names:
                         found.append(Path(entry.path))
+                    elif entry.is_symlink() and _leaves(top, entry):
+                        ways_out.append(Path(entry.path))
         except OSError as error:
             unreadable[Path(folder)] = error
-    ignored = _ignored(top, [*found, *unreadable])
+    ignored = _ignored(top, [*found, *unreadable, *ways_out])
     for path, cause in unreadable.items():
         if path not in ignored:
             raise FileError(path, cause)
+    for link in sorted(set(ways_out) - ignored):
+        warn(f"note: {plain(relative(link))} links to a folder elsewhere; name it to search it")
     return sorted(set(found) - ignored)
+
+
+def _leaves(top: Path, link: os.DirEntry[str]) -> bool:
+    destination = Path(os.path.realpath(link))
+    is_folder = os.path.isdir(link) and not link.name.startswith(".")
+    return is_folder and not destination.is_relative_to(top)
 
 
 def _ignored(top: Path, paths: list[Path]) -> set[Path]:

@@ -32,23 +32,25 @@ def class_file(name: str, suffix: str = ".java") -> str:
 class Tree:
     def __init__(self, file: JavaFile, sources: Sources) -> None:
         self._sources = sources
-        self._folder = file.path.parent
+        self._folders = [path.parent for path in (*sources.links.get(file.path, ()), file.path)]
         self._roots: list[Path] = []
         self.lucene_dir: Path | None = None
         """The folder that holds `core` and `test-framework`, if the file is in such a layout."""
         package = tuple(file.package.split("."))
-        if self._folder.parts[-len(package) :] == package:
-            root = file.path.parents[len(package)]
-            self._roots.append(root)
-            if root.parts[-2:] == ("src", "java"):
-                self.lucene_dir = root.parent.parent.parent
-                self._roots += [self.lucene_dir / other for other in _SOURCE_ROOTS]
+        for folder in self._folders:
+            if folder.parts[-len(package) :] == package:
+                root = folder.parents[len(package) - 1]
+                self._roots.append(root)
+                if root.parts[-2:] == ("src", "java") and not self.lucene_dir:
+                    self.lucene_dir = root.parent.parent.parent
+                    self._roots += [self.lucene_dir / other for other in _SOURCE_ROOTS]
 
     def find(self, name: str) -> JavaFile | None:
         """Another class, by its full name: in the tree's source folders, or beside the file."""
         package, _, simple = name.rpartition(".")
         places = [root / class_file(name) for root in self._roots]
-        for place in (*places, self._folder / class_file(simple)):
+        places += [folder / class_file(simple) for folder in self._folders]
+        for place in places:
             file = self._sources.find(Path(os.path.realpath(place)))
             if file and file.package == package:
                 return file

@@ -36,24 +36,47 @@ class Check:
         direct = (call for call in calls if call.name in _MAKES_SCORER)
         return next(direct, next(filter(self._takes_rarer, calls), None))
 
+    @cached_property
+    def _derived(self) -> list[str]:
+        """The variables that come of the scoring call: scorer, score and explanation."""
+        derived: list[str] = []
+        for local in self._locals:
+            if (self.scoring and self.scoring in local) or local.reads(*derived):
+                derived.append(local.name)
+        return derived
+
     @property
     def is_live(self) -> bool:
-        return bool(self.scoring and self._takes_rarer(self.scoring))
+        """Whether the rarer term is scored, and it is that score which gets compared."""
+        if not (self.scoring and self._takes_rarer(self.scoring)):
+            return False
+        return all(test.reads(*self._derived) for test in self.tests)
 
     @cached_property
-    def comparison(self) -> Node | None:
-        """The statement that sets the new score against the original one."""
+    def tests(self) -> list[Node]:
+        """The expressions that set the new score against the original one, and can fail."""
         earlier = (d for d in self.method.all("variable_declarator") if d.end <= self.rarer.start)
         old_scores = [declarator.name for declarator in earlier if declarator.calls("score")]
         new_scores = [declarator.name for declarator in self._locals if declarator.calls("score")]
         local_names = [declarator.name for declarator in self._locals]
         given_numbers = self.method.parameters("float", "double")
+
+        def has_both(node: Node) -> bool:
+            if not old_scores:  # the check is a method of its own, and is given the score
+                return node.reads(*given_numbers) and node.reads(*new_scores)
+            is_new = node.reads(*local_names) or bool(node.calls("score"))
+            return is_new and node.reads(*old_scores)
+
+        tests: list[Node] = []
         for node in self._all("binary_expression", "method_invocation"):
-            if node.reads(*old_scores) and (node.reads(*local_names) or node.calls("score")):
-                return node.statement
-            if not old_scores and node.reads(*given_numbers) and node.reads(*new_scores):
-                return node.statement
-        return None
+            if not (tests and node in tests[-1].statement) and has_both(node):
+                tests += [node] * _can_fail(node.statement)
+        return tests
+
+    @property
+    def comparison(self) -> Node | None:
+        """The statement that fails when the rarer term scores lower."""
+        return self.tests[0].statement if self.tests else None
 
     @property
     def similarity(self) -> str | None:
@@ -88,10 +111,7 @@ class Check:
         assigned = statement.all("variable_declarator", "assignment_expression")
         if statement.end <= self.rarer.start:
             return bool(assigned) and all(a.children[0].text in inputs for a in assigned)
-        derived = [self.variable.text] if self.variable else []
-        for local in self._locals:
-            if (self.scoring and self.scoring in local) or local.mentions(*derived):
-                derived.append(local.name)
+        derived = [*self._derived, *([self.variable.text] if self.variable else [])]
         stays_inside = all(a.children[0].text in derived for a in assigned)
         return statement.mentions(*derived) and stays_inside
 
@@ -140,6 +160,14 @@ def _declared_type(value: Node) -> str:
     if value.kind == "object_creation_expression":
         return value["type"].text
     return value.parent.parent["type"].text if value.parent.kind == "variable_declarator" else ""
+
+
+def _can_fail(statement: Node) -> bool:
+    """False for a statement that does nothing but print."""
+    actions = (s.children[0] for s in statement.all("expression_statement"))
+    prints_only = all(re.match("print|log|debug", action.name) for action in actions)
+    is_action = statement.kind in ("if_statement", "expression_statement")
+    return not (is_action and prints_only) or bool(statement.all("throw_statement"))
 
 
 def _is_flag(identifier: Node) -> bool:

@@ -1,13 +1,10 @@
-"""CheckIndex's sub-tests, and the chain of clauses that rethrows their errors."""
+"""CheckIndex's sub-tests, and whether the error that each stores ever fails its segment."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from patcher import edit
-from patcher.edit import Edit
 from patcher.java import JavaFile, Node, per_file
-from patcher.rule import Decline
 
 ENTRY_POINTS = ("checkIndex", "testSegment")
 
@@ -26,35 +23,44 @@ class SubTest(NamedTuple):
     def field(self) -> str:
         return self.store["left"]["field"].text
 
-    @property
-    def is_hnsw(self) -> bool:
-        return "hnsw" in (self.field + self.status_class.name).lower()
-
 
 @per_file
 def sub_tests(file: JavaFile) -> list[SubTest]:
     """Every store of a result into a field whose class has an `error`."""
     if not (statuses := _status_fields(file)):
         return []
-    methods = file.methods(containing=_any_of(statuses), reached_from=ENTRY_POINTS)
     return [
         SubTest(method, store, statuses[store["$FIELD"].text], runner)
-        for method in methods
+        for method in file.methods(containing=_any_of(statuses), reached_from=ENTRY_POINTS)
         for store in method.find("$HOLDER.$FIELD = $RESULT")
         if store["$FIELD"].text in statuses and (runner := _first_call(store["$RESULT"]))
     ]
 
 
+def hnsw_sub_test(file: JavaFile) -> SubTest | None:
+    """The one sub-test that `hnsw-rethrow` looks after, and `dropped-error` leaves to it."""
+    found = sub_tests(file)
+    by_runner = (s for s in found if s.runner == "testHnswGraphs")
+    by_status = (s for s in found if "hnswgraph" in (s.field + s.status_class.name).lower())
+    return next(by_runner, None) or next(by_status, None)
+
+
 @per_file
 def _status_fields(file: JavaFile) -> dict[str, Node]:
+    """The fields whose class declares or inherits an `error`, each with that class."""
     file.require_intact(r"\berror\b|Status\b")
-    fields = [member for member in file.members if member.head.kind == "field_declaration"]
-    holders = (field.head.parent.parent for field in fields if field.name == "error")
+    fields = [member.head for member in file.members if member.head.kind == "field_declaration"]
+    holders = (field.parent.parent for field in fields if field.mentions("error"))
     classes = {holder.name: holder for holder in holders}
+    for parent in file.outline.all("superclass") * 2:  # twice, in case a subclass comes first
+        if parent.mentions(*classes):
+            classes.setdefault(parent.parent.name, parent.parent)
     return {
-        field.name: classes[name]
+        declarator.name: classes[name]
         for field in fields
-        if (name := field.head["type"].text.rpartition(".")[2].strip()) in classes
+        if (name := field["type"].text.rpartition(".")[2].strip()) in classes
+        for declarator in field.children
+        if declarator.kind == "variable_declarator"
     }
 
 
@@ -68,48 +74,75 @@ def _first_call(result: Node) -> str | None:
 
 
 def rethrows(sub_test: SubTest) -> list[Node]:
-    """The places where the sub-test's error fails the segment."""
+    """The reads of the sub-test's error that fail the segment whenever that error is set."""
     method, store, file = sub_test.method, sub_test.store, sub_test.method.file
     users = file.methods(containing=_any_of(_status_fields(file)), reached_from=[method.name])
     statuses = [use.parent for user in users for use in user.uses(sub_test.field)]
     if store["right"].kind == "identifier":
         statuses += method.uses(store["right"].text)
     statuses += [use for status in statuses for use in _aliases(status)]
-    errors = [status.parent for status in statuses if status.parent.match("$STATUS.error")]
+    reads = (status.parent for status in statuses if status.parent.kind == "field_access")
+    errors = [read for read in reads if read["field"].text == "error"]
     errors += [use for error in errors for use in _aliases(error)]
     return [
         error
         for error in errors
-        if (error not in method or error.start > store.start) and _fails_segment(error)
+        if (error not in method or error.start > store.start)
+        and is_reached(error, store, set_then={*statuses, *errors})
+        and _leads_to_failure(error)
     ]
 
 
 def _aliases(value: Node) -> list[Node]:
     """The uses of a local variable that is given this value."""
     variable = value.assigned_to
-    declarator = (
-        variable.declarator if variable and value not in variable.parent.children[0] else None
-    )
+    declarator = variable.declarator if variable and variable.end <= value.start else None
     return declarator.parent.parent.uses(declarator.name) if declarator else []
 
 
-def _fails_segment(error: Node) -> bool:
-    if any(_needs_fail_fast(branch, error) for branch in error.ancestors("if_statement")):
-        return False
-    test = error.parent.match("$ERROR != null", "null != $ERROR")
+def is_reached(code: Node, store: Node, set_then: Iterable[Node] = ()) -> bool:
+    """Whether code is sure to run after a store, given that the values `set_then` are not null.
+
+    A condition on the way may repeat one that the store is under, or test one of those values.
+    An `else` is fine behind another error's clause, or a branch that fails the segment anyway.
+    """
+    known = [p for b in store.ancestors("if_statement") for p in b["condition"].operands("&&")]
+
+    def holds(part: Node) -> bool:
+        return any(part.one_line == condition.one_line for condition in known) or any(
+            (subject := _tested_for_presence(choice)) and subject in set_then
+            for choice in part.operands("||")
+        )
+
+    for branch in code.ancestors("if_statement"):
+        if store in branch:
+            break
+        if code.start >= branch["consequence"].end:
+            is_clause = branch["condition"].mentions("error")
+            if not is_clause and not any(map(_raises, branch["consequence"].statements)):
+                return False
+        elif not all(map(holds, branch["condition"].operands("&&"))):
+            return False
+    return True
+
+
+def _tested_for_presence(test: Node) -> Node | None:
+    """The `x` of `x != null`."""
+    if test.kind != "binary_expression" or test["operator"].text != "!=":
+        return None
+    others = [side.bare for side in test.children if side.kind != "null_literal"]
+    return others[0] if len(others) == 1 else None
+
+
+def _leads_to_failure(error: Node) -> bool:
+    """Tested by an `if` that fails, thrown or handed to a helper, or looped over and thrown."""
     branch = error.enclosing("if_statement")
-    if test and branch and test in branch["condition"]:
-        conditions = branch["condition"].operands("&&")
-        is_plain = all(c.mentions("null") for c in conditions)
-        return is_plain and any(map(_raises, branch["consequence"].statements))
-    statement = error.statement
-    if statement.kind == "enhanced_for_statement":
-        return bool(statement.all("throw_statement"))
-    return _raises(statement)
-
-
-def _needs_fail_fast(branch: Node, error: Node) -> bool:
-    return error in branch["consequence"] and branch["condition"].mentions("failFast")
+    if branch and error in branch["condition"]:
+        return any(map(_raises, branch["consequence"].statements))
+    statement = error.enclosing("throw_statement", "expression_statement", "enhanced_for_statement")
+    if statement and statement.kind == "enhanced_for_statement":
+        return _throws_what_is_set(statement)
+    return bool(statement and _raises(statement))
 
 
 def _raises(statement: Node) -> bool:
@@ -120,40 +153,12 @@ def _raises(statement: Node) -> bool:
     if action.kind != "method_invocation":
         return bool(action.match("$SEGMENT.error = $CAUSE"))
     helper = None if action.field("object") else statement.file.method(action.name)
-    return action.name.startswith("rethrow") or bool(helper and helper.all("throw_statement"))
+    return _throws_what_is_set(helper) if helper else action.name.startswith("rethrow")
 
 
-def add_clause(sub_test: SubTest, title: str) -> Edit:
-    """A clause in the chain's own style, after that of the sub-test that runs just before."""
-    store = sub_test.store
-    others = [other for other in sub_tests(store.file) if other.store in sub_test.method]
-    # The nearest one that runs earlier; failing that, the nearest one that runs later.
-    others.sort(key=lambda s: (s.store.start > store.start, abs(s.store.start - store.start)))
-    clause = next(filter(None, map(_clause, others)), None)
-    if not clause or clause.start < store.end:
-        raise Decline("there is no chain of rethrow clauses after the sub-test to add one to")
-    status = store["left"].one_line
-    thrown = clause["consequence"].statements[0].children[0]
-    if not clause.mentions(store["left"]["object"].text) or len(thrown.arguments) not in (1, 2):
-        raise Decline("the chain's clauses have a form that cannot be followed with certainty")
-
-    always_runs = store.statement.parent == clause.statement.parent
-    always_runs &= store.statement == store.parent
-    test = (
-        f"{status}.error != null" if always_runs else f"{status} != null && {status}.error != null"
-    )
-    cause = f", {status}.error" if len(thrown.arguments) == 2 else ""
-    throw = f'throw new {thrown["type"]}("{title} test failed"{cause});'
-    return edit.add_else(clause, edit.block(f"else if ({test})", throw))
-
-
-def _clause(sub_test: SubTest) -> Node | None:
-    """`if (segInfoStat.pointsStatus.error != null) { throw new ...("..."); }`"""
-    for error in rethrows(sub_test):
-        branch = error.enclosing("if_statement")
-        if branch and branch in sub_test.method and error in branch["condition"]:
-            only, *more = branch["consequence"].statements
-            throw = only.match("throw new $TYPE($MESSAGE);", "throw new $TYPE($MESSAGE, $CAUSE);")
-            if throw and not more and throw["$MESSAGE"].kind == "string_literal":
-                return branch
-    return None
+def _throws_what_is_set(code: Node) -> bool:
+    """Whether code has a `throw`, and nothing but null checks decides if it gets there."""
+    throws = code.all("throw_statement")
+    branches = [b for b in code.all("if_statement") if throws and b.start < throws[-1].start]
+    parts = [part for branch in branches for part in branch["condition"].operands("&&")]
+    return bool(throws) and all(part.mentions("null") for part in parts)

@@ -31,20 +31,37 @@ class Walk:
         docs = (step.assigned_to for step in self.steps(iterator))
         return [iterator.text, *(doc.text for doc in docs if doc)]
 
+    def _is_about(self, part: Node, iterator: Node, names: list[str]) -> bool:
+        """Whether code reads an iterator's doc: by a name for it, or through its scorer."""
+        if part.mentions(*names):
+            return True
+        scorer = part.field("object") if part.name == "docID" else None
+        return bool(scorer and any(value.mentions(scorer.text) for value in iterator.values))
+
     def _pairs(self, parts: list[Node]) -> bool:
         """Whether one part is about the leader's doc, and another about the follower's."""
-        about = {
-            (p.mentions(*self._leader_names), p.mentions(*self._follower_names)) for p in parts
-        }
+        about = {(self._is_leaders(part), self._is_followers(part)) for part in parts}
         return {(True, False), (False, True)} <= about
+
+    def _is_leaders(self, part: Node) -> bool:
+        return self._is_about(part, self.leader, self._leader_names)
+
+    def _is_followers(self, part: Node) -> bool:
+        return self._is_about(part, self.follower, self._follower_names)
 
     @cached_property
     def demands(self) -> list[Node]:
         """The statements that fail whenever the two are on different docs."""
+        return [statement for statement in self._assertions if not self._is_guarded(statement)]
+
+    @cached_property
+    def _assertions(self) -> list[Node]:
+        """The statements that fail if they run while the two are on different docs."""
+        calls = (statement.children[0] for statement in self.loop.all("expression_statement"))
         found = [
             call.parent
-            for call in self.loop.all("method_invocation")
-            if call.parent.kind == "expression_statement"
+            for call in calls
+            if call.kind == "method_invocation"
             and self._pairs(call.arguments)
             and not _LOGGING.search(call.name)
         ]
@@ -56,8 +73,7 @@ class Walk:
                     found.append(statement)
             elif operator in ("==", "!=") and re.match(r"[\w.]*assert", statement.text):
                 found.append(statement)
-        unguarded = {statement for statement in found if not self._is_guarded(statement)}
-        return sorted(unguarded, key=lambda statement: statement.start)
+        return sorted(set(found), key=lambda statement: statement.start)
 
     def tolerates_extra_candidates(self) -> bool:
         """Whether the loop survives a candidate that only the leader has."""
@@ -74,33 +90,54 @@ class Walk:
             )
             and not self._is_guarded(step)
         ]
-        return bool(steps) and not blind and any(map(self._is_guard, self.loop.all("if_statement")))
+        branches = self.loop.all("if_statement")
+        parts_ways = any(self._skips(b) or self._side_for_same_doc(b) for b in branches)
+        # Any assertion that is left is a guarded one, which parts the ways too.
+        return bool(steps) and not blind and (parts_ways or bool(self._assertions))
 
     def extra_candidate_branch(self) -> Node | None:
         """The `if (doc1 > doc2) { ...; continue; }` that options B and C write."""
         branches = (s for s in self.loop["body"].statements if self._skips(s))
-        return next((s for s in branches if self._compares(s) and s.calls("matches")), None)
+        return next((s for s in branches if self._is_for_extra(s) and s.calls("matches")), None)
 
-    def _compares(self, branch: Node) -> bool:
-        return any(comparison in branch["condition"] for comparison in self._comparisons)
+    def _relations(self, branch: Node) -> set[str]:
+        """The operators by which a condition compares the follower's doc with the leader's."""
+        mirrored = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+        return {
+            mirrored.get(op, op) if self._is_leaders(c["left"]) else op
+            for c in self._comparisons
+            if c in branch["condition"] and (op := c["operator"].text)
+        }
 
-    def _is_guard(self, branch: Node) -> bool:
-        condition = branch["condition"]
-        tests_a_match = condition.calls("matches") and not _repeats_in(branch, self.loop)
-        return bool(tests_a_match) or self._compares(branch)
+    def _is_for_extra(self, branch: Node) -> bool:
+        return bool(self._relations(branch) & {">", "!="})
+
+    def _tests_a_match(self, branch: Node) -> bool:
+        return bool(branch["condition"].calls("matches")) and not _repeats_in(branch, self.loop)
+
+    def _side_for_same_doc(self, branch: Node) -> Node | None:
+        """The side of an `if` that a candidate of the leader's alone never takes."""
+        if self._is_for_extra(branch):
+            return branch.field("alternative")
+        return branch["consequence"] if "==" in self._relations(branch) else None
 
     def _skips(self, statement: Node) -> bool:
+        """`if (<extra candidate, or no match>) { ...; continue; }`"""
         return (
             statement.kind == "if_statement"
-            and self._is_guard(statement)
+            and (self._is_for_extra(statement) or self._tests_a_match(statement))
             and any(s.kind == "continue_statement" for s in statement["consequence"].statements)
         )
 
     def _is_guarded(self, node: Node) -> bool:
-        """Whether a test of a match, or of the two docs, decides if this code runs."""
-        around = [branch for branch in node.ancestors("if_statement") if branch in self.loop]
-        earlier = [s for s in self.loop["body"].statements if s.end <= node.start]
-        return any(map(self._is_guard, around)) or any(map(self._skips, earlier))
+        """Whether a candidate that only the leader has cannot get to this code."""
+        for branch in node.ancestors("if_statement"):
+            if branch in self.loop:
+                on_match = self._tests_a_match(branch) and not self._skips(branch)
+                side = branch["consequence"] if on_match else self._side_for_same_doc(branch)
+                if side and node in side:
+                    return True
+        return any(self._skips(s) for s in self.loop["body"].statements if s.end <= node.start)
 
 
 def find_walks(method: Node) -> Iterator[Walk]:

@@ -10,7 +10,8 @@ from patcher.java import JavaFile
 from patcher.rule import Finding, Remainder, Rule, State, Steps
 from patcher.tree import Tree
 
-from ._subtests import SubTest, add_clause, rethrows, sub_tests
+from ._chain import add_clause
+from ._subtests import SubTest, hnsw_sub_test, rethrows, sub_tests
 
 rule = Rule(
     "dropped-error",
@@ -28,7 +29,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         names = ", ".join(sub_test.field for sub_test in dropped)
         message = f"the error in {names} is stored, but never rethrown"
         return Finding(State.AFFECTED, message, [sub_test.store for sub_test in dropped])
-    runners = {sub_test.runner for sub_test in sub_tests(file) if not sub_test.is_hnsw}
+    runners = {sub_test.runner for sub_test in own_sub_tests(file)}
     if not runners:
         return Finding(State.ABSENT, "no sub-test stores an error")
     option = "A" if runners & ADDED_UPSTREAM.keys() else None
@@ -52,6 +53,11 @@ def add_clauses(file: JavaFile, tree: Tree) -> Steps:
             )
 
 
+def own_sub_tests(file: JavaFile) -> list[SubTest]:
+    hnsw = hnsw_sub_test(file)
+    return [sub_test for sub_test in sub_tests(file) if not hnsw or sub_test.field != hnsw.field]
+
+
 def dropped_errors(file: JavaFile) -> list[SubTest]:
-    dropped = (s for s in sub_tests(file) if not s.is_hnsw and not rethrows(s))
+    dropped = (sub_test for sub_test in own_sub_tests(file) if not rethrows(sub_test))
     return list({sub_test.field: sub_test for sub_test in dropped}.values())

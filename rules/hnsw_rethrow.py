@@ -16,7 +16,9 @@ from patcher.java import JavaFile, Node
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import VERSION_CLASS, Tree
 
-from ._subtests import ENTRY_POINTS, SubTest, add_clause, rethrows, sub_tests
+from ._chain import add_clause
+from ._repeats import repeat_handling
+from ._subtests import ENTRY_POINTS, SubTest, hnsw_sub_test, rethrows
 
 rule = Rule(
     "hnsw-rethrow",
@@ -45,7 +47,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         state = State.PARTIAL if repeats.option in ("A", "C") else State.AFFECTED
         option = repeats.option if state is State.PARTIAL else None
         return Finding(state, "the HNSW test's error is stored, but never rethrown", at, option)
-    if not repeats.tests:
+    if repeats.fails_old is None:
         message = "the error is rethrown; cannot tell whether valid old graphs still pass"
         return Finding(State.PARTIAL, message, at)
     if repeats.option == "B":
@@ -119,72 +121,15 @@ def rethrow_with_warning(file: JavaFile, tree: Tree) -> Steps:
     check = strict_check(sub_test)
     given = parameter(check.runner, "PrintStream")
     stream = file.unused_name(given, within=check.method)
-    message = check.throw["$MESSAGE"]
-    if not message.text.startswith('"') or message.text.startswith('"""') or not file.method("msg"):
+    throw = check.failure.statements[-1].match("throw new $TYPE($MESSAGE);")
+    if not throw or not re.match('"(?!"")', throw["$MESSAGE"].text) or not file.method("msg"):
         raise Decline("the exception's message cannot be turned into a call of msg()")
+    message = throw["$MESSAGE"]
     yield from pass_down(check, "PrintStream", stream, given)
     arguments = message.parent
-    yield edit.replace_span(file, check.throw.start, arguments.start, "msg")
+    yield edit.replace_span(file, throw.start, arguments.start, "msg")
     yield edit.prepend_item(arguments, stream)
     yield Edit(file, message.start + 1, message.start + 1, "WARNING: ")
-
-
-# Reading the file.
-
-
-class Repeats(NamedTuple):
-    tests: list[Node]
-    """The comparisons of a neighbour with the one before it."""
-    option: str | None
-    """What becomes of a repeat: gated (A), an error (B), a warning (C), or something else."""
-
-
-def hnsw_sub_test(file: JavaFile) -> SubTest | None:
-    found = [sub_test for sub_test in sub_tests(file) if sub_test.is_hnsw]
-    return found[-1] if found else None
-
-
-def repeat_handling(sub_test: SubTest) -> Repeats:
-    file, reached_from = sub_test.method.file, [sub_test.runner]
-    tests = [
-        test
-        for method in file.methods(containing="nextNeighbor", reached_from=reached_from)
-        for test in neighbour_tests(method)
-    ]
-    branches = [
-        (test, branch)
-        for test in tests
-        if test["operator"].text in ("==", "<=", ">=")
-        and (branch := test.enclosing("if_statement"))
-    ]
-    for index, (test, branch) in enumerate(branches):
-        if not branch["consequence"].all("throw_statement"):
-            if len(branches) == 1:
-                return Repeats(tests, "C")
-            continue
-        always_throws = branch["consequence"].statements[0].kind == "throw_statement"
-        outer = branch.enclosing("if_statement", "while_statement", "for_statement")
-        is_nested = outer and outer.kind == "if_statement" and branch in outer["consequence"]
-        if (
-            not index
-            and test in branch["condition"].operands("||")
-            and always_throws
-            and not is_nested
-        ):
-            return Repeats(tests, "B")
-    is_gated = branches and file.methods(containing=GATE_VERSION, reached_from=reached_from)
-    return Repeats(tests, "A" if is_gated else None)
-
-
-def neighbour_tests(method: Node) -> list[Node]:
-    neighbours = {n.text for call in method.calls("nextNeighbor") if (n := call.assigned_to)}
-    copies = [c for c in method.find("$LAST = $NEIGHBOUR") if c["$NEIGHBOUR"].text in neighbours]
-    pairs = [{copy["$LAST"].text, copy["$NEIGHBOUR"].text} for copy in copies]
-    return [
-        test
-        for test in method.all("binary_expression")
-        if test["operator"].text != "+" and {side.bare.text for side in test.children} in pairs
-    ]
 
 
 def writer_keeps_repeats(tree: Tree) -> bool:
@@ -201,7 +146,7 @@ class StrictCheck(NamedTuple):
     """`if (nbr == lastNeighbor) { throw ...; }`, in a method that only the runner calls."""
 
     test: Node
-    throw: Node
+    failure: Node
     method: Node
     runner: Node
     calls: list[Node]
@@ -229,13 +174,12 @@ def strict_check(sub_test: SubTest) -> StrictCheck:
     branch = equalities[0].enclosing("if_statement") if len(equalities) == 1 else None
     if repeats.option != "B" or not branch or branch["condition"].bare != equalities[0]:
         raise Decline("the test for a repeated neighbour is not a plain `nbr == lastNeighbor`")
-    throw = branch["consequence"].statements[0].match("throw new $TYPE($MESSAGE);")
     method, runner = branch.ancestors("method_declaration")[-1], file.method(sub_test.runner)
     calls = runner.calls(method.name) if runner else []
     mentions = len(re.findall(rf"{re.escape(method.name)}\b", file.skeleton))
-    if not (throw and runner and calls and method.modifier("private")) or mentions > len(calls) + 1:
+    if not (runner and calls and method.modifier("private")) or mentions > len(calls) + 1:
         raise Decline(f"`{method.name}` is not a private helper of `{sub_test.runner}` alone")
-    return StrictCheck(equalities[0], throw, method, runner, calls)
+    return StrictCheck(equalities[0], branch["consequence"], method, runner, calls)
 
 
 def parameter(method: Node, of_type: str) -> str:

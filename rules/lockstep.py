@@ -31,7 +31,7 @@ APPROXIMATION = (
     "$TWO_PHASE != null ? $TWO_PHASE.approximation() : $SCORER.iterator()",
     "$TWO_PHASE != null ? $TWO_PHASE.approximation : $SCORER.iterator()",
 )
-CATCH_UP = "for ($DOC1 = $FIRST_STEP; $DOC1 < $DOC2; $DOC1 = $FOLLOWER.nextDoc()) { $$$BODY }"
+CATCH_UP = "for ($DOC1 = $FIRST_STEP; $DOC1 < $DOC2; $DOC1 = $FOLLOWER.nextDoc()) $BODY"
 IS_MATCH = "$TWO_PHASE == null || $TWO_PHASE.matches()"
 
 
@@ -123,11 +123,15 @@ def survey(file: JavaFile) -> tuple[list[Walk], list[Node]]:
     """The walks, and any approximations that lead to none that can be followed."""
     if not file.mentions(*ENTRY_POINTS, "TOP_SCORES", "setMinCompetitiveScore"):
         return [], []
-    methods = file.methods(containing="approximation|nextDoc", reached_from=ENTRY_POINTS)
+    wanted = "approximation|nextDoc"
+    # If the entry points lead to nothing, a fork may have moved the checker out of their reach.
+    methods = file.methods(containing=wanted, reached_from=ENTRY_POINTS)
+    methods = methods or file.methods(containing=wanted)
     walks = [walk for method in methods for walk in find_walks(method)]
     walks.sort(key=lambda walk: walk.loop.start)
 
     def is_walked(use: Node) -> bool:
+        """Whether a walk is in its block or in a method that the block calls, or it is returned."""
         scope = use.statement.parent
         from_helper = use.statement.kind == "return_statement" or not use.assigned_to
         return any(from_helper or w.loop in scope or scope.mentions(w.method.name) for w in walks)
@@ -219,7 +223,7 @@ def drop_two_phase(side: Side) -> Steps:
     if not all(any(use in part for part in known) for use in declaration.parent.uses(name)):
         raise Decline(f"`{name}` has other uses than testing for a match; try option B")
     for test in tests:
-        holder = test.statement
+        holder = test.enclosing("if_statement", "expression_statement") or test.statement
         if holder.kind == "if_statement" and holder["condition"].bare == test:
             if holder.field("alternative"):
                 raise Decline(f"a test of `{name}` has an else branch; try option B")
@@ -275,7 +279,7 @@ def hold(loop: StockLoop, *also_check: str) -> Steps:
         skips = walk.loop.all("continue_statement")
         if any(skip.enclosing(*LOOPS) == walk.loop or skip.children for skip in skips):
             raise Decline(f"a `continue` in the loop would leave `{doc1}` behind")
-        if last.kind in ("break_statement", "return_statement", "throw_statement"):
+        if not last.can_fall_through:
             raise Decline("the loop never reaches the end of its body")
         yield edit.insert_before(walk.loop, f"int {doc1} = {first_step.one_line};")
         yield edit.insert_after(last, f"{doc1} = {first_step.one_line};")

@@ -28,6 +28,7 @@ NEVER_SCORED = "the rarer term is built, but never scored"
 GUARD = "rarerTermsNeverScoreLower"
 PACKAGE = "org.apache.lucene.search.similarities"
 EXEMPT = ("BasicModelG", "DistributionSPL", "NormalizationH3")
+FAMILIES = ("DFRSimilarity", "IBSimilarity")
 INDRI = "IndriDirichletSimilarity"
 NOT_H3 = "(({}) similarity).getNormalization() instanceof NormalizationH3 == false"
 SUITES = {
@@ -118,8 +119,7 @@ def delete_check(file: JavaFile, tree: Tree) -> Steps:
         raise Decline("the check is not in an `if` of its own")
     for statement in block["consequence"].statements:
         if not check.owns(statement):
-            line, _ = file.position(statement.start)
-            raise Decline(f"the block also does something else, at line {line}")
+            raise Decline(f"the block also does something else, at line {statement.line}")
 
     # The block's heading goes with it, and so do remarks that its sibling checks repeat.
     above = edit.leading_comments(block)
@@ -183,10 +183,12 @@ def judge(check: Check, tree: Tree) -> Finding:
     if option == "D" and check.guard and (suites := suites_without(check.guard.name, tree)):
         names = ", ".join(suite.path.stem for suite in suites)
         return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
-    named = exempt_models_named(check)
-    if option is None and any(named.values()):
-        names = ", ".join(model for model, is_named in named.items() if not is_named)
-        return Finding(State.PARTIAL, f"these models must be exempt too: {names}", at)
+    if check.guard and returns_only(check.guard, "false"):
+        return Finding(State.PARTIAL, "the rarer-term check is switched off by default", at)
+    if option is None and not leaves_choice_to_others(check):
+        named = exempt_models_named(check, or_family=True)
+        if names := ", ".join(model for model, is_named in named.items() if not is_named):
+            return Finding(State.PARTIAL, f"these models must be exempt too: {names}", at)
     return Finding(State.FIXED, "the rarer term is scored, and some models are exempt", at, option)
 
 
@@ -194,21 +196,37 @@ def option_of(check: Check) -> str | None:
     """Which option the comparison's guard belongs to."""
     if not check.exemptions:
         return "B"
-    guard = check.guard
-    if guard and not guard.modifier("private") and not guard.modifier("static"):
-        body = guard.field("body")
-        if body and len(body.statements) == 1 and body.find("return true;"):
-            return "D"
+    if check.guard and is_hook(check.guard) and returns_only(check.guard, "true"):
+        return "D"
     return "A" if all(exempt_models_named(check).values()) else None
 
 
-def exempt_models_named(check: Check) -> dict[str, bool]:
+def is_hook(method: Node) -> bool:
+    return not any(map(method.modifier, ("private", "static", "final")))
+
+
+def returns_only(method: Node, value: str) -> bool:
+    body = method.field("body")
+    return bool(body and len(body.statements) == 1 and body.find(f"return {value};"))
+
+
+def leaves_choice_to_others(check: Check) -> bool:
+    """Whether the guard is a hook or another class's method, or lists the models that it allows."""
+    if check.guard:
+        return is_hook(check.guard)
+    choices = [choice for part in check.exemptions for choice in part.operands("||")]
+    return any(c.kind in ("method_invocation", "instanceof_expression") for c in choices)
+
+
+def exempt_models_named(check: Check, *, or_family: bool = False) -> dict[str, bool]:
     """For each model that must be exempt, whether the guard or its helpers name it."""
     file, code = check.method.file, check.exemptions
     if check.guard:
         code = [*code, *file.methods(reached_from=[check.guard.name])]
-    models = [*EXEMPT, INDRI] if file.mentions(INDRI) else EXEMPT
-    return {model: any(part.mentions(model) for part in code) for model in models}
+    named = {name for name in (*EXEMPT, INDRI, *FAMILIES) if any(c.mentions(name) for c in code)}
+    if or_family and named >= set(FAMILIES) and not named & set(EXEMPT):
+        named |= set(EXEMPT)
+    return {model: model in named for model in (*EXEMPT, *[INDRI] * file.mentions(INDRI))}
 
 
 def suites_without(hook: str, tree: Tree) -> list[JavaFile]:
@@ -239,11 +257,11 @@ def score_rarer_term(check: Check) -> Steps:
 def guard_comparison(check: Check, guard: str) -> Edit:
     if check.exemptions:
         raise Decline("the comparison has exemptions of its own; mend those by hand")
-    branch = check.comparison
+    branch = check.comparison if len(check.tests) == 1 else None
     is_plain_if = branch and branch.kind == "if_statement" and not branch.field("alternative")
     test = branch and is_plain_if and branch["condition"].bare.match("$A < $B", "$A > $B")
     if not test:
-        raise Decline("the scores are not compared by a plain `if (prevTermScore < score)`")
+        raise Decline("the scores are not compared by one plain `if (prevTermScore < score)`")
     if not check.similarity:
         raise Decline("the method has no Similarity parameter")
     return edit.add_condition(test, f"{guard}({check.similarity})")

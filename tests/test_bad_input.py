@@ -58,7 +58,7 @@ def test_a_missing_path(tree):
 
 def test_a_dangling_link(tree):
     (tree / "CheckHits.java").symlink_to("nowhere/CheckHits.java")
-    assert_refused(tree, "CheckHits.java: no such file")
+    assert_refused(tree, "CheckHits.java: the link leads to no file")
 
 
 def test_a_pipe_is_not_waited_for(tree):

@@ -63,3 +63,26 @@ def test_the_clause_follows_the_chains_brace_style(tmp_path):
     change(target, "} else if", "}\n      else if")
     patcher("apply", target)
     assert "      }\n      else if (result.indexSortStatus.error != null) {\n" in target.read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("bloomStatus", "hnswBloomStatus"),
+        ("public Throwable error;", "public Throwable warning, error;"),
+        ("class BloomStatus {", "class BloomStatus extends Base {} static class Base {"),
+    ],
+)
+def test_other_shapes_of_a_new_sub_test(old, new, tmp_path):
+    target = fixture(RULE, "new-sub-test", tmp_path)
+    change(target, old, new)
+    assert verdict(RULE, target) == ("affected", None)
+
+
+@pytest.mark.parametrize(("condition", "state"), [("t != null", "fixed"), ("failFast", "affected")])
+def test_a_helper_must_throw_whatever_is_set(condition, state, tmp_path):
+    target = fixture(RULE, "new-sub-test", tmp_path)
+    change(target, "      // Only an error", "      pass(result.bloomStatus.error);\n      //")
+    helper = f"void pass(Throwable t) throws Throwable {{ if ({condition}) throw t; }}"
+    change(target, "  private static void msg", f"{helper} private static void msg")
+    assert verdict(RULE, target)[0] == state

@@ -1,5 +1,5 @@
 import pytest
-from support import assert_declined, change, fixture, patcher, results, verdict
+from support import INDEX, assert_declined, change, fixture, patcher, results, verdict
 
 RULE = "hnsw-rethrow"
 ERROR = "result.hnswGraphsStatus.error"
@@ -99,3 +99,82 @@ def test_a_sub_test_that_may_not_run_gets_a_null_check(target):
 def test_forms_that_cannot_be_repaired_with_certainty(target, old, new, reason):
     change(target, old, new)
     assert_declined(RULE, target, "A", reason)
+
+
+THROW = 'throw new CheckIndexException("repeated neighbors in " + field);'
+HELPER = "  static void reject(String field) { throw new Error(field); }\n  private static void msg"
+
+
+def test_a_throw_in_a_helper_is_no_warning(target):
+    change(target, THROW, "reject(field);")
+    change(target, "  private static void msg", HELPER)
+    assert verdict(RULE, target) == ("affected", None)
+    assert_declined(RULE, target, "A", "not a plain")
+
+
+@pytest.mark.parametrize(
+    ("letter", "old", "new", "option"),
+    [
+        ("B", THROW, f'String where = field; System.out.println("x"); {THROW}', "B"),
+        ("B", THROW, "Checks.reject(field);", None),
+        ("B", "(next == previous)", "(previous != -1 && next == previous)", None),
+        ("A", "LUCENE_10_2_0) == false", "LUCENE_10_2_0)", "B"),
+        ("A", "LUCENE_10_2_0", "LUCENE_10_1_0", "B"),
+        ("A", "field.name, allowRepeated", "field.name, false", "B"),
+        ("A", f"if ({ERROR} != null)", "if (result.vectorValuesStatus.error != null)", "A"),
+        ("A", f"if ({ERROR} != null)", f"if (verbose && {ERROR} != null)", "A"),
+    ],
+)
+def test_a_fix_that_is_unsafe_or_dead_is_not_clean(target, letter, old, new, option):
+    patcher("apply", "--fix", letter, "--unsafe", target)
+    change(target, old, new)
+    assert verdict(RULE, target) == ("partial", option)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("next == previous && allowRepeated == false", "!allowRepeated && previous == next"),
+        (THROW, f"if (!allowRepeated) {{ {THROW} }}"),
+        (
+            "&& sr.getSegmentInfo()",
+            "&& Version.LUCENE_10_1_0.onOrAfter(v(sr)) && !sr.getSegmentInfo()",
+        ),
+    ],
+)
+def test_other_spellings_of_the_gate(target, old, new):
+    patcher("apply", target)
+    change(target, old, new)
+    if old == THROW:
+        change(target, " && allowRepeated == false", "")
+    if "10_1_0" in new:
+        change(target, "LUCENE_10_2_0) == false", "LUCENE_10_2_0)")
+    assert verdict(RULE, target) == ("fixed", "A")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("new Status.HnswGraphsStatus();", "new Status.HnswGraphsStatus(); if (none) return null;"),
+        ("= testHnswGraphs(leaf, out)", "= deep ? testHnswGraphs(leaf, out) : null"),
+    ],
+)
+def test_a_status_that_may_be_null_gets_a_null_check(target, old, new):
+    change(target, old, new)
+    assert patcher("apply", target).status == 0
+    assert "result.hnswGraphsStatus != null" in target.read_text()
+
+
+def test_the_clause_is_not_put_under_an_unrelated_condition(target):
+    change(
+        target,
+        "if (result.vectorValuesStatus.error",
+        "if (strict) if (result.vectorValuesStatus.error",
+    )
+    assert_declined(RULE, target, "A", "no chain")
+
+
+def test_a_link_keeps_the_tree_that_it_is_in(tree):
+    (tree / INDEX).symlink_to((tree / INDEX).rename(tree / "CheckIndex.java"))
+    change(next(tree.rglob("Version.java")), "10_2_0", "10_1_0")
+    assert "has no 10.2.0" in patcher("diff", tree).err

@@ -150,3 +150,30 @@ def test_option_a_keeps_an_import_that_is_still_used(target):
 def test_a_class_without_the_checker_is_absent(target):
     target.write_text("class CheckHits { void same(int a, int b) { assertEquals(a, b); } }")
     assert verdict(RULE, target) == ("absent", None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("false);\n          continue;", "false);"),
+        ("if (fullDoc > doc) {", f"if (fullDoc > doc) {{ {ASSERTION}"),
+        (
+            "if (fullDoc > doc) {",
+            "assertEquals(full.docID(), pruned.docID()); if (fullDoc > doc) {",
+        ),
+    ],
+)
+def test_a_botched_option_b_is_not_clean(target, old, new):
+    fix(target, "B")
+    change(target, old, new)
+    assert verdict(RULE, target)[0] == "affected"
+
+
+def test_a_checker_out_of_the_entry_points_reach_is_still_found(target):
+    change(target, "private static void doCheckMaxScores", "public static void checkBounds")
+    assert verdict(RULE, target) == ("affected", None)
+
+
+def test_option_a_does_not_leave_unreachable_code(target):
+    change(target, "< threshold);\n          }", "< threshold); continue; } skipped++;")
+    assert_declined(RULE, target, "A", "unreachable")

@@ -340,3 +340,27 @@ def test_rules_never_load_from_the_tree_being_checked(tree):
     (tree / "rules").mkdir()
     (tree / "rules/trap.py").write_text("raise SystemExit(9)")
     assert sh(require("patcher"), "check", cwd=tree, check=False).returncode == 1
+
+
+def test_a_diff_from_plain_diff_u(shop):
+    shop.file.with_suffix(".java.new").write_text(SHOP.replace(*CHECKED_SALE, 1))
+    made = sh("diff", "-u", "Shop.java", "Shop.java.new", cwd=shop.checkout, check=False)
+    shop.diff.write_bytes(made.stdout)
+    assert shop.new().status == 0
+
+
+def test_a_first_static_import_gets_a_group_of_its_own(shop):
+    changed = SHOP.replace("import", "import static java.lang.Math.abs;\n\nimport")
+    changed = changed.replace("+= price", "+= abs(price)")
+    shop.new(SHOP, changed)
+    patcher("apply", *shop.flags, shop.file)
+    assert shop.file.read_text() == changed
+
+
+def test_the_rule_in_the_manual_works(shop):
+    shop.rules.mkdir()
+    module = (ROOT / "docs/writing-a-rule.md").read_text().split("```python")[1].split("```")[0]
+    (shop.rules / "no_bang.py").write_text(module)
+    change(shop.file, "return sum;", "return !prices.isEmpty() ? sum : 0;")
+    assert patcher("apply", "--rules", shop.rules, shop.file).status == 0
+    assert "return prices.isEmpty() == false ? sum : 0;" in shop.file.read_text()

@@ -82,8 +82,8 @@ def test_deleting_only_the_comparison_and_the_promise_is_option_c(target):
     [
         ("A", DEAD, "rareScorer = usualScorer", "cannot tell"),
         ("A", DEAD, "rareScorer = scorerFor(model, field, stats)", "cannot tell"),
-        ("A", COMPARISON, "assertTrue(rareScore >= usual); if (false)", "plain `if"),
-        ("A", COMPARISON, "if (verbose || rareScore < usual)", "plain `if"),
+        ("A", COMPARISON, "assertTrue(rareScore >= usual); if (false)", "one plain `if"),
+        ("A", COMPARISON, "if (verbose || rareScore < usual)", "one plain `if"),
         ("C", COMPARISON, f"checked++; {COMPARISON}", "something else"),
         (
             "C",
@@ -145,3 +145,25 @@ def test_a_check_that_cannot_be_followed_keeps_its_promise(target):
     )
     target.write_text(text)
     assert_declined(RULE, target, "C", "cannot tell")
+
+
+def test_the_guard_goes_on_the_comparison_that_fails(target):
+    change(
+        target, COMPARISON, f"if (rareScore > usual) {{ System.out.println(rare); }} {COMPARISON}"
+    )
+    assert "if (rareScore < usual && rarerTerms" in " ".join(fix(target, "A").split())
+
+
+@pytest.mark.parametrize(
+    ("letter", "old", "new"),
+    [
+        ("A", "rareScore = rareScorer", "rareScore = usualScorer"),
+        ("D", "return true;", "return false;"),
+        ("B", "rareScore < usual", "rareScore < usual && model != null"),
+        ("B", "rareScore < usual", "rareScore < usual && !(model instanceof BooleanSimilarity)"),
+    ],
+)
+def test_a_fix_that_is_dead_or_unsafe_is_not_clean(target, letter, old, new):
+    patcher("apply", "--fix", letter, "--unsafe", target)
+    change(target, old, new)
+    assert verdict(RULE, target)[0] == "partial"

@@ -137,3 +137,14 @@ def test_file_mode_is_kept(tree):
     patcher("apply", tree)
     assert (tree / HITS).stat().st_mode & 0o7777 == 0o750
     assert (tree / HITS).stat().st_mtime > 1  # or a build would not notice
+
+
+def test_a_link_to_a_folder_elsewhere_is_not_followed_in_silence(tree, tmp_path):
+    (tree / "lucene/core").symlink_to((tree / "lucene/core").rename(tmp_path / "core"))
+    assert "lucene/core links to a folder elsewhere" in patcher("check", cwd=tree).err
+
+
+def test_two_files_of_one_name_do_not_go_into_one_patch(tmp_path):
+    for name in "xy":
+        fixture("lockstep", "main", tmp_path / name)
+    assert patcher("diff", "x", "y", cwd=tmp_path)[:2] == (2, b"")

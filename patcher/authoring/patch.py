@@ -3,6 +3,7 @@
 import codecs
 import io
 import os
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from unidiff.patch import PatchedFile, PatchSet
 from patcher import git
 from patcher.errors import FileError, relative
 from patcher.java import JavaFile
-from patcher.sources import Sources, read_disk
+from patcher.sources import MAX_FILE_BYTES, TOO_LARGE, Sources
 
 
 class AppliedDiff(NamedTuple):
@@ -57,8 +58,13 @@ def apply_diff(diff_path: Path) -> AppliedDiff:
 
 
 def _only_file(diff_path: Path) -> PatchedFile:
-    if (data := read_disk(diff_path)) is None:
-        raise FileError(diff_path, "no such file")
+    try:
+        with diff_path.open("rb") as stream:  # it may be a pipe, which has no size to ask for
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise FileError(diff_path, error) from None
+    if len(data) > MAX_FILE_BYTES:
+        raise FileError(diff_path, TOO_LARGE)
     text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
     try:
         files = PatchSet(io.StringIO(text))
@@ -67,24 +73,31 @@ def _only_file(diff_path: Path) -> PatchedFile:
     if not any(files):
         raise FileError(diff_path, "not a unified diff: it has no hunks")
     if len(files) > 1:
-        names = ", ".join(file.path for file in files)
-        raise FileError(diff_path, f"it holds {len(files)} diffs ({names}); a rule takes one")
-    (patched,) = files
-    is_edit = not (patched.is_added_file or patched.is_removed_file or patched.is_rename)
-    if not is_edit or not patched.path.rstrip('"').endswith(".java"):
+        names = ", ".join(dict.fromkeys(file.path for file in files))
         raise FileError(
-            diff_path, f"it must edit one existing Java file, which {patched.path} is not"
+            diff_path, f"it holds {len(files)} diffs ({names}); cut out the one that you want"
         )
+    (patched,) = files
+    sides = {Path(_name(side)).name for side in (patched.source_file, patched.target_file)}
+    java_names = [name for name in sides if name.endswith(".java")]
+    if patched.is_added_file or patched.is_removed_file or len(java_names) != 1:
+        raise FileError(diff_path, "it must edit one existing Java file")
     return patched
 
 
+def _name(header: str) -> str:
+    if header.startswith('"'):  # git's quoting is C's, byte by byte
+        raw = codecs.decode(os.fsencode(header[1:-1]), "unicode_escape").encode("latin-1")
+        return os.fsdecode(raw)
+    return header
+
+
 def _original(diff_path: Path, patched: PatchedFile) -> JavaFile:
-    name = patched.path
-    if name.startswith('"'):  # git's quoting is C's, byte by byte
-        name = os.fsdecode(
-            codecs.decode(os.fsencode(name[1:-1]), "unicode_escape").encode("latin-1")
-        )
-    for folder in (Path.cwd(), *git.work_trees(Path.cwd())):
-        if file := Sources().find(folder / name):
+    # As `patch` does, try either side's name, with and without its first folder.
+    names = [_name(patched.source_file), _name(patched.target_file)]
+    names = [name for full in names for name in (full.partition("/")[2], full)]
+    for folder, name in product([Path.cwd(), *git.work_trees(Path.cwd())], names):
+        if name.endswith(".java") and (file := Sources().find(folder / name)):
             return file
+    name = patched.path
     raise FileError(diff_path, f"{name} is not here: run this in the checkout that it applies to")

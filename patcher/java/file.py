@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Collection
 from functools import cached_property, lru_cache
 from itertools import accumulate, count
@@ -28,6 +29,7 @@ _MEMBERS = (
     "static_initializer",
     "block",
 )
+_NAME = re.compile(r"[\w$]+")
 _CONFLICT = re.compile(r"[\r\n](?:<{7} |>{7} )")
 
 per_file = lru_cache(maxsize=1)
@@ -49,6 +51,10 @@ class Member:
         return _qualified(self.head.ancestors(*TYPES))
 
     @cached_property
+    def names_used(self) -> set[str]:
+        return set(_NAME.findall(self.head.file.skeleton, *self.span))
+
+    @cached_property
     def node(self) -> Node:
         """The whole member, parsed. A syntax error in it is an error of the run."""
         file, (start, end) = self.head.file, self.span
@@ -58,7 +64,8 @@ class Member:
         opening = "record R() {"
         root = Node.parse(file, f"{opening}{file.code[start:end]}}}", start - len(opening))
         if errors := root.syntax_errors():
-            raise file.error(max(start, errors[-1].start), f"syntax error in {self.name}")
+            first = min(errors, key=lambda error: (error.end, -error.start))
+            raise file.error(max(start, first.start), f"syntax error in {self.name}")
         return root.children[0]["body"].children[0]
 
 
@@ -157,11 +164,9 @@ class JavaFile:
         """
         self.require_intact("|".join(filter(None, [containing, *reached_from])))
         roots = {method.name for method in self._methods} & set(reached_from)
-        return [
-            method.node
-            for method in self._methods_containing(containing)
-            if not roots or self._is_reached(method, roots)
-        ]
+        found = self._methods_containing(containing)
+        unreached = self._unreached({method.name for method in found}, roots) if roots else ()
+        return [method.node for method in found if method.name not in unreached]
 
     def method(self, name: str) -> Node | None:
         """Parse the first method of this name."""
@@ -177,15 +182,18 @@ class JavaFile:
             self._searches[wanted] = [m for m in self._methods if search(self.skeleton, *m.span)]
         return self._searches[wanted]
 
-    def _is_reached(self, method: Member, roots: set[str]) -> bool:
-        """Search upwards, from callee to callers: that visits far fewer methods."""
-        pending, seen = [method.name], {method.name}
-        while pending and not seen & roots:
-            callee = pending.pop()
-            callers = {m.name for m in self._methods if self.mentions(callee, within=m.span)}
-            pending += callers - seen
-            seen |= callers
-        return bool(seen & roots)
+    def _unreached(self, wanted: set[str], roots: set[str]) -> set[str]:
+        """Follow the calls from the roots, for no longer than a wanted name is missing."""
+        unvisited: dict[str, list[Member]] = {}
+        for method in self._methods:
+            unvisited.setdefault(method.name, []).append(method)
+        missing, pending = wanted - roots, deque(roots)
+        while missing and pending:
+            for method in unvisited.pop(pending.popleft(), ()):
+                callees = unvisited.keys() & method.names_used
+                missing -= callees
+                pending += callees
+        return missing
 
     def require_intact(self, wanted: str) -> None:
         """Refuse a broken outline if the break may hide a method that matches `wanted`."""

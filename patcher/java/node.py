@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
 METHODS = ("method_declaration", "constructor_declaration")
+_JUMPS = ("break_statement", "continue_statement", "return_statement", "throw_statement")
 _BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
 
 
@@ -30,7 +31,7 @@ def _encodable(code: str) -> str:
 @cache
 def _pattern(java: str) -> Rule:
     """Parse a pattern where it would stand in a method: on its own, `$A.b` reads as a type."""
-    is_statement = java.endswith((";", "}"))
+    is_statement = java.endswith((";", "}")) or java.startswith(("if ", "for ", "while "))
     context = f"class C {{ {{ {java} }} }}" if is_statement else f"class C {{ T t = {java}; }}"
     holder = _parse(context).find(kind="block" if is_statement else "variable_declarator")
     if holder is None:
@@ -105,6 +106,10 @@ class Node:
         return self.file.code[self.start : self.end]
 
     @property
+    def line(self) -> int:
+        return self.file.position(self.start)[0]
+
+    @property
     def one_line(self) -> str:
         """The text with its layout flattened, to be written somewhere else."""
         return re.sub(rf"({LITERAL})|\s+", lambda found: found[1] or " ", self.text)
@@ -144,6 +149,13 @@ class Node:
     def statements(self) -> list[Node]:
         """The statements of a block, or the one statement that stands in for a block."""
         return self.children if self.kind in _BLOCKS else [self]
+
+    @property
+    def can_fall_through(self) -> bool:
+        """Whether the code after this statement is surely reachable, as javac requires."""
+        if self.kind == "if_statement" and not self.field("alternative"):
+            return True
+        return not self.all(*_JUMPS) and not self.find("while (true) { $$$ }")
 
     @property
     def bare(self) -> Node:

@@ -11,7 +11,7 @@ from patcher.process import Finished, run
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 600
-_QUICK_START = "-XX:TieredStopAtLevel=1"  # every run is short, so the optimizing JIT only costs
+_QUICK_START = "-J-XX:TieredStopAtLevel=1"  # javac is done before the optimizing JIT pays off
 
 
 class CompileError(PatcherError):
@@ -49,7 +49,7 @@ class Jdk:
             data = text.removeprefix("\ufeff").encode(errors="replace")
             (source_folder / name).write_bytes(data)
         release = ["--release", str(self.level)] if self.version > 8 else []
-        command: list[str | Path] = [self._javac, f"-J{_QUICK_START}", *release, "-g", "-nowarn"]
+        command: list[str | Path] = [self._javac, _QUICK_START, *release, "-g", "-nowarn"]
         command += ["-proc:none", "-encoding", "UTF-8", "-d", classes, "-cp", _joined(classpath)]
         command += ["-sourcepath", source_folder, *(source_folder / name for name in sources)]
         finished = run(command, seconds=COMPILE_SECONDS, cwd=into)
@@ -67,7 +67,7 @@ class Jdk:
     ) -> Finished:
         java = self._javac.with_name("java")
         defined = [f"-D{name}={value}" for name, value in properties.items()]
-        command = [java, _QUICK_START, "-ea", *defined, "-cp", _joined(classpath), *main]
+        command = [java, "-ea", *defined, "-cp", _joined(classpath), *main]
         return run(command, seconds=RUN_SECONDS, cwd=cwd)
 
 

@@ -13,7 +13,7 @@ def render(results: Sequence[Result], rule_folders: Sequence[str]) -> str:
             "path": result.target.shown,
             "state": result.finding.state,
             "option": result.finding.option,
-            "lines": [node.file.position(node.start)[0] for node in result.finding.at],
+            "lines": [node.line for node in result.finding.at],
             "message": result.message,
         }
         for result in results
