@@ -1,5 +1,3 @@
-import sys
+from patcher.cli import console_script
 
-from patcher.cli import main
-
-sys.exit(main())
+console_script()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from patcher.errors import FileError
+from patcher.process import Process
 
 # A hook inherits these for the repository that is committing. With GIT_DIR set, git would take
 # any folder for that repository's top; without them it finds the right one by itself.
@@ -18,31 +19,37 @@ _REPOSITORY_VARIABLES = (
 )
 
 
-def git(top: Path, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
-    from patcher.process import run
+class Running(Process):
+    def __init__(self, folder: Path, *arguments: str) -> None:
+        env = {name: v for name, v in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+        # core.fsmonitor names a program, and a tree that is being checked must not choose one.
+        command = ["git", "-c", "core.fsmonitor=false", *arguments]
+        super().__init__(command, cwd=folder, env=env | {"LC_ALL": "C"})
+        self._folder = folder
 
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
-    # core.fsmonitor names a program, and a tree that is being checked must not choose one.
-    command = ["git", "-c", "core.fsmonitor=false", *arguments]
-    finished = run(command, seconds=120, cwd=top, env=env, stdin=stdin)
-    if finished.status not in accept:
-        raise FileError(top, f"git failed: {finished.output}")
-    return finished.stdout
+    def output(self, accept: Collection[int] = (0,)) -> bytes:
+        finished = self.finish(seconds=300)
+        # git only warns of a folder that it cannot read, but a target may be in there.
+        if finished.status not in accept or b"could not open directory" in finished.stderr:
+            raise FileError(
+                self._folder, f"git: {finished.stderr.decode(errors='replace').strip()}"
+            )
+        return finished.stdout
+
+
+def git(folder: Path, *arguments: str, accept: Collection[int] = (0,)) -> bytes:
+    with Running(folder, *arguments) as running:
+        return running.output(accept)
+
+
+def is_top(folder: str | Path) -> bool:
+    dot_git = os.path.join(folder, ".git")
+    return os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD"))
 
 
 def work_trees(path: Path) -> Iterator[Path]:
     """The tops of the work trees that hold a path, innermost first."""
-    for folder in (path, *path.parents):
-        dot_git = os.path.join(folder, ".git")
-        if os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD")):
-            yield folder
-
-
-def ignored(top: Path, paths: Collection[Path]) -> set[Path]:
-    # The leading ./ keeps a name that starts with a colon from being read as pathspec magic.
-    names = {b"./" + os.fsencode(path.relative_to(top)): path for path in paths}
-    answer = git(top, "check-ignore", "-z", "--stdin", stdin=b"\0".join(names), accept=(0, 1))
-    return {names[name] for name in answer.split(b"\0") if name}
+    return filter(is_top, (path, *path.parents))
 
 
 def read_committed(top: Path, path: Path) -> bytes | None:

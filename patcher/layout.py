@@ -7,6 +7,7 @@ where google-java-format breaks them.
 import re
 import textwrap
 from collections import Counter
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from patcher.java.masking import mask
 
 COLUMNS = 100
 _NEWLINE = re.compile(r"\r\n?|\n")
-_NEIGHBOURHOOD = 2000  # characters on each side
+_NEIGHBOURHOOD = 2000  # characters
 
 
 def line_start(text: str, at: int) -> int:
@@ -56,10 +57,9 @@ class Style(NamedTuple):
         text = file.text
         start = line_start(text, at)
         newline = _NEWLINE.search(text, at) or _NEWLINE.search(text, max(0, start - 2))
-        nearby = file.skeleton[max(0, at - _NEIGHBOURHOOD) : at + _NEIGHBOURHOOD]
         return cls(
             indent=indentation(text[start : line_end(text, at)]),
-            unit=indent_unit(nearby),
+            unit=_unit_near(file, at // _NEIGHBOURHOOD),
             newline=newline[0] if newline else "\n",
         )
 
@@ -111,14 +111,17 @@ class Style(NamedTuple):
         return [self.indent + marker + line for line in lines]
 
 
+@lru_cache(maxsize=8)
+def _unit_near(file: JavaFile, neighbourhood: int) -> str:
+    start = max(0, neighbourhood * _NEIGHBOURHOOD - _NEIGHBOURHOOD // 2)
+    return indent_unit(file.skeleton[start : start + 2 * _NEIGHBOURHOOD])
+
+
 def indent_unit(skeleton: str) -> str:
     """What this code most often adds to the indentation after an opening brace."""
-    lines = [line for line in _NEWLINE.split(skeleton)[1:] if line.strip()]
-    steps = Counter(
-        indentation(inner).removeprefix(indentation(outer))
-        for outer, inner in pairwise(lines)
-        if outer.rstrip().endswith("{") and indentation(inner).startswith(indentation(outer))
-    )
+    lines = [line for line in skeleton.splitlines()[1:] if line.strip()]
+    pairs = (map(indentation, pair) for pair in pairwise(lines) if pair[0].rstrip()[-1] == "{")
+    steps = Counter(inner.removeprefix(outer) for outer, inner in pairs if inner.startswith(outer))
     del steps[""]
     return steps.most_common(1)[0][0] if steps else "  "
 

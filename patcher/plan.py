@@ -1,6 +1,6 @@
 """The pipeline that every command shares: from targets to findings and changed texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,19 +47,18 @@ class Change(NamedTuple):
 
 
 def examine(
-    targets: Sequence[Target], choices: Choices, sources: Sources, *, drafts: bool = False
+    targets: Iterable[Target], choices: Choices, sources: Sources, *, drafts: bool = False
 ) -> list[Result]:
     """Run each rule on its targets as they stand, independently of the other rules.
 
     `drafts` skips the re-check, for a caller that only says whether there is a fix.
     """
-    sources.links.update((target.path, target.links) for target in targets)
-    return [
-        _examine(rule, target, choices, sources, drafts)
-        for target in targets
-        for rule in choices.rules
-        if rule.file == target.found_at.name
-    ]
+    results: dict[Path, list[Result]] = {}
+    for target in targets:
+        sources.links[target.path] = target.links
+        rules = [rule for rule in choices.rules if rule.file == target.found_at.name]
+        results[target.path] = [_examine(r, target, choices, sources, drafts) for r in rules]
+    return [result for of_target in results.values() for result in of_target]
 
 
 def combine(

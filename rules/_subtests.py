@@ -1,7 +1,7 @@
 """CheckIndex's sub-tests, and whether the error that each stores ever fails its segment."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from patcher.java import JavaFile, Node, per_file
@@ -100,19 +100,18 @@ def _aliases(value: Node) -> list[Node]:
     return declarator.parent.parent.uses(declarator.name) if declarator else []
 
 
-def is_reached(code: Node, store: Node, set_then: Iterable[Node] = ()) -> bool:
+def is_reached(code: Node, store: Node, set_then: Container[Node | None] = ()) -> bool:
     """Whether code is sure to run after a store, given that the values `set_then` are not null.
 
     A condition on the way may repeat one that the store is under, or test one of those values.
     An `else` is fine behind another error's clause, or a branch that fails the segment anyway.
     """
-    known = [p for b in store.ancestors("if_statement") for p in b["condition"].operands("&&")]
 
     def holds(part: Node) -> bool:
-        return any(part.one_line == condition.one_line for condition in known) or any(
-            (subject := _tested_for_presence(choice)) and subject in set_then
-            for choice in part.operands("||")
-        )
+        if any(_tested_for_presence(choice) in set_then for choice in part.operands("||")):
+            return True
+        over_store = (branch["condition"] for branch in store.ancestors("if_statement"))
+        return any(part.one_line == p.one_line for c in over_store for p in c.operands("&&"))
 
     for branch in code.ancestors("if_statement"):
         if store in branch:

@@ -29,7 +29,8 @@ rule = Rule(
 
 RUNNER = "testHnswGraphs"
 WRITER = "org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsWriter"
-DELTA_IN_PLACE = ("$NODES[$I] -= $NODES[$I - 1]", "$NODES[$I] = $NODES[$I] - $NODES[$I - 1]")
+# `nnodes[i] -= nnodes[i - 1]`, or the same with `=`, without spaces.
+DELTA_IN_PLACE = re.compile(r"-?=(\w+)\[(\w+)(?:]-\1\[\2)?-1]")
 GATE_VERSION = "LUCENE_10_2_0"
 
 
@@ -133,10 +134,13 @@ def rethrow_with_warning(file: JavaFile, tree: Tree) -> Steps:
 
 
 def writer_keeps_repeats(tree: Tree) -> bool:
+    """The old writer turns neighbours into deltas in place, so it cannot leave a repeat out."""
     writer = tree.find(WRITER)
-    methods = writer.methods(containing=r"\]\s*(-=|=[^;=]*\]\s*-)") if writer else []
-    # Every writer has the same step for a level's list of nodes; that one is harmless.
-    return any(m.mentions("NeighborArray", "nodes") and m.find(*DELTA_IN_PLACE) for m in methods)
+    code = "".join(writer.skeleton.split()) if writer else ""
+    steps = DELTA_IN_PLACE.finditer(code)
+    arrays = [step[1] for step in steps if code.endswith(f"{step[1]}[{step[2]}]", 0, step.start())]
+    # Every writer does the same to the nodes that it consumes from a level; those never repeat.
+    return any(f".consume({array})" not in code for array in arrays)
 
 
 # Repairing it.

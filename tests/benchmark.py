@@ -36,6 +36,17 @@ rule:
   pattern: $SEGMENT.$STATUS = testHnswGraphs($$$ARGUMENTS);
   not: {precedes: {has: {kind: if_statement, regex: hnswGraphsStatus, stopBy: end}, stopBy: end}}
 """
+# For scale: the least that any Python tool must do, with no rules and no word to git.
+FLOOR = f"""
+import os, ast_grep_py
+pending, names = ["."], set({FILES})
+while pending:
+    for entry in os.scandir(pending.pop()):
+        if entry.name in names:
+            ast_grep_py.SgRoot(open(entry, encoding="utf-8").read(), "java")
+        elif entry.is_dir(follow_symlinks=False) and not entry.name.startswith("."):
+            pending.append(entry.path)
+"""
 
 
 def measure(command, checkout):
@@ -61,19 +72,18 @@ def main():
         sys.exit("ast-grep is not installed: pip install -e '.[bench]'")
     globs = [f"--globs=**/{name}" for name in FILES]
     commands = {
-        "patcher": [scripts / "patcher", "check"],
         "ast-grep": [scripts / "ast-grep", "scan", "--inline-rules", PATTERNS, *globs, "."],
+        "patcher": [scripts / "patcher", "check"],
+        "parse only": [sys.executable, "-c", FLOOR],
     }
 
     rounds = [[measure(c, args.checkout) for c in commands.values()] for _ in range(args.runs + 1)]
     del rounds[0]  # it warms the caches
-    for name, samples in zip(commands, zip(*rounds, strict=True), strict=True):
-        wall, memory = map(statistics.median, zip(*samples, strict=True))
-        print(f"{name:9} {wall:6.1f} ms {memory:6.1f} MB")
-    time_ratio, memory_ratio = (
-        statistics.median(ours[i] / theirs[i] for ours, theirs in rounds) for i in (0, 1)
-    )
-    print(f"{'ratio':9} {time_ratio:6.2f} x  {memory_ratio:6.2f} x  (medians of {args.runs} pairs)")
+    print(f"Medians of {args.runs} rounds. Each ratio is to ast-grep, in the same round.")
+    for index, name in enumerate(commands):
+        wall, memory = (statistics.median(r[index][i] for r in rounds) for i in (0, 1))
+        slower, larger = (statistics.median(r[index][i] / r[0][i] for r in rounds) for i in (0, 1))
+        print(f"{name:10} {wall:6.1f} ms {slower:5.2f}x {memory:6.1f} MB {larger:5.2f}x")
 
 
 if __name__ == "__main__":

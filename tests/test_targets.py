@@ -148,3 +148,19 @@ def test_two_files_of_one_name_do_not_go_into_one_patch(tmp_path):
     for name in "xy":
         fixture("lockstep", "main", tmp_path / name)
     assert patcher("diff", "x", "y", cwd=tmp_path)[:2] == (2, b"")
+
+
+def test_a_tracked_file_that_was_deleted_is_no_target(repo):
+    (repo / HITS).unlink()
+    assert found(cwd=repo) == []
+
+
+def test_repositories_in_a_plain_folder_keep_their_ignore_rules(repo):
+    (repo / ".gitignore").write_text("build/\n")
+    fixture("lockstep", "main", repo / "build")
+    assert found(cwd=repo.parent) == [f"tree/{HITS}"]
+
+
+def test_an_untracked_link_to_a_tracked_file_counts_once(repo):
+    (repo / "CheckHits.java").symlink_to(HITS)
+    assert found(cwd=repo) == [HITS]

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from patcher.commands import announce_options, choices_from, plan_changes, report_left_alone
+from patcher.commands.shared import announce_options, choices_from, plan_changes, report_left_alone
 from patcher.console import count, plain, say
 from patcher.errors import relative
 from patcher.sources import Sources

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from patcher import git
 from patcher.choices import Choices
-from patcher.commands import announce_options, report_left_alone
+from patcher.commands.shared import announce_options, report_left_alone
 from patcher.console import emit, warn
 from patcher.diffs import file_diff
 from patcher.errors import FileError, PatcherError

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from patcher import __version__
-from patcher.commands import announce_options, choices_from, plan_changes, report_left_alone
+from patcher.commands.shared import announce_options, choices_from, plan_changes, report_left_alone
 from patcher.console import plain, say, warn
 from patcher.errors import FileError, PatcherError
 from patcher.jvm import jars

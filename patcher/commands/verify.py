@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from patcher.commands import announce_options, choices_from, examine_paths, report_left_alone
+from patcher.commands.shared import announce_options, choices_from, examine_paths, report_left_alone
 from patcher.console import count, paint, plain, say, warn
 from patcher.errors import PatcherError
 from patcher.jvm import jars

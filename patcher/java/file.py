@@ -7,15 +7,16 @@ never reads it.
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import deque
 from collections.abc import Collection
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate, count
+from operator import add
 from pathlib import Path
 
 from patcher.errors import FileError
-from patcher.java.masking import Span, blank, mask, method_bodies
+from patcher.java.masking import Span, mask, method_bodies
 from patcher.java.node import METHODS, Node
 
 MAX_NESTING = 200
@@ -30,7 +31,7 @@ _MEMBERS = (
     "block",
 )
 _NAME = re.compile(r"[\w$]+")
-_CONFLICT = re.compile(r"[\r\n](?:<{7} |>{7} )")
+_CONFLICT = re.compile(r"<<<<<<< ")
 
 per_file = lru_cache(maxsize=1)
 """Decorates a function of a file that both a detector and a fix call, so that it runs once."""
@@ -62,7 +63,9 @@ class Member:
         if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
             raise file.error(start, f"{self.name} is nested more than {MAX_NESTING} levels deep")
         opening = "record R() {"
-        root = Node.parse(file, f"{opening}{file.code[start:end]}}}", start - len(opening))
+        root = Node.parse(
+            file, f"{opening}{file.code[start:end]}}}", partial(add, start - len(opening))
+        )
         if errors := root.syntax_errors():
             first = min(errors, key=lambda error: (error.end, -error.start))
             raise file.error(max(start, first.start), f"syntax error in {self.name}")
@@ -126,13 +129,21 @@ class JavaFile:
     @cached_property
     def outline(self) -> Node:
         """The whole file with its methods' bodies left empty."""
-        if marker := _CONFLICT.search("\n" + self.skeleton):
+        if marker := _CONFLICT.search(self.skeleton):
             raise self.error(marker.start(), "conflict markers; finish the merge first")
         try:
             bodies = method_bodies(self.skeleton)
         except ValueError as unbalanced:
             raise FileError(self.path, str(unbalanced)) from None
-        outline = Node.parse(self, blank(self.code, bodies))
+        starts, ends = [0, *(end for _, end in bodies)], [*(start for start, _ in bodies), None]
+        pieces = [self.code[start:end] for start, end in zip(starts, ends, strict=True)]
+        joints = list(accumulate(map(len, pieces[:-1]), initial=0))
+
+        def place(offset: int) -> int:
+            piece = bisect_right(joints, offset) - 1
+            return starts[piece] + offset - joints[piece]
+
+        outline = Node.parse(self, "".join(pieces), place)
         if not any(child.kind in TYPES for child in outline.children):
             raise FileError(self.path, "it declares no class: the file is cut short, or not Java")
         return outline

@@ -1,15 +1,16 @@
 """Copies of a source text with parts hidden. Each keeps the length, so offsets carry over."""
 
 import re
+from itertools import accumulate
 from typing import NamedTuple
 
 Span = tuple[int, int]
 
-_COMMENT = r"//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+_COMMENT = r"//[^\r\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 LITERAL = (
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""' r'|"(?:[^"\\\r\n]++|\\.)*+"' r"|'(?:[^'\\\r\n]|\\.)++'"
 )
-_COMMENT_OR_LITERAL = re.compile(f"{_COMMENT}|{LITERAL}", re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(f"({_COMMENT}|{LITERAL})", re.DOTALL)
 _BRACE = re.compile(r"[{}]")
 _ENDS_SIGNATURE = re.compile(r"\)\s*+(?:throws\b[^()]*+)?\Z")
 _RECORD = re.compile(r"\brecord\s+\w+\s*[(<]")
@@ -26,21 +27,17 @@ class Masked(NamedTuple):
 def mask(text: str) -> Masked:
     if text.startswith("\ufeff"):
         text = " " + text[1:]
-    code: list[str] = []
-    skeleton: list[str] = []
-    comments, done = [], 0
-    for found in _COMMENT_OR_LITERAL.finditer(text):
-        start, end = found.span()
-        between, done = text[done:start], end
-        if text[start] == "/":
-            comments.append((start, end))
-            blank = "\n".join(" " * len(line) for line in found[0].split("\n"))
-            code += between, blank
-            skeleton += between, blank
+    parts = _COMMENT_OR_LITERAL.split(text)  # code, then a comment or a literal, and so on
+    ends = list(accumulate(map(len, parts)))
+    code, skeleton, comments = parts, parts.copy(), []
+    for index in range(1, len(parts), 2):
+        part = parts[index]
+        if part[0] == "/":
+            comments.append((ends[index - 1], ends[index]))
+            code[index] = skeleton[index] = " " * len(part)
         else:
-            code += between, found[0]
-            skeleton += between, '"'.ljust(end - start - 1, "_") + '"'
-    return Masked("".join(code) + text[done:], "".join(skeleton) + text[done:], comments)
+            skeleton[index] = '"'.ljust(len(part) - 1, "_") + '"'
+    return Masked("".join(code), "".join(skeleton), comments)
 
 
 def method_bodies(skeleton: str) -> list[Span]:
@@ -70,12 +67,3 @@ def method_bodies(skeleton: str) -> list[Span]:
     if depth:
         raise ValueError("a brace is never closed: the file is cut short, or has a syntax error")
     return bodies
-
-
-def blank(text: str, spans: list[Span]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for start, end in spans:
-        pieces += text[done:start], " " * (end - start)
-        done = end
-    return "".join(pieces) + text[done:]

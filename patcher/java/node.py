@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -43,8 +44,8 @@ def _pattern(java: str) -> Rule:
 class _Parsed:
     """What the nodes of one parse share."""
 
-    def __init__(self, root: SgNode, offset: int) -> None:
-        self.root, self.offset = root, offset
+    def __init__(self, root: SgNode, place: Callable[[int], int]) -> None:
+        self.root, self.place = root, place
         self.uses: dict[str, list[Node]] = {}
 
     @cached_property
@@ -63,15 +64,15 @@ class Node:
     def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
         self.file, self._parsed, self._raw = file, parsed, raw
-        self.start: int = span.start.index + parsed.offset
-        self.end: int = span.end.index + parsed.offset
+        self.start: int = parsed.place(span.start.index)
+        self.end: int = parsed.place(span.end.index)
         self.kind: str = raw.kind()
 
     @classmethod
-    def parse(cls, file: JavaFile, code: str, offset: int = 0) -> Node:
-        """The root of some code that stands at this offset of the file."""
+    def parse(cls, file: JavaFile, code: str, place: Callable[[int], int]) -> Node:
+        """The root of some code. `place` turns an offset in that code into one in the file."""
         root = _parse(code)
-        return cls(file, _Parsed(root, offset), root)
+        return cls(file, _Parsed(root, place), root)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self._key() == other._key()

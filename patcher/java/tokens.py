@@ -31,11 +31,7 @@ def words(text: str) -> list[str]:
 
 def logical_lines(text: str) -> list[str]:
     """The lines of a text, with each comment or text block that spans several kept as one."""
-    masked = mask(text)
-    inside = {at for start, end in masked.comments for at in range(start, end) if text[at] == "\n"}
-    cuts = [
-        found.end() for found in re.finditer("\n", masked.skeleton) if found.start() not in inside
-    ]
+    cuts = [found.end() for found in re.finditer("\n", mask(text).skeleton)]
     lines = (text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
     return [line for line in lines if line]
 

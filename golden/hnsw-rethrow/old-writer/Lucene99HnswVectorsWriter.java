@@ -1,5 +1,6 @@
 package org.apache.lucene.codecs.lucene99;
 
+import org.apache.lucene.util.hnsw.HnswGraph;
 import org.apache.lucene.util.hnsw.NeighborArray;
 
 /** A fixture with the shape of the graph writer that keeps repeated neighbors. */
@@ -13,7 +14,9 @@ public abstract class Lucene99HnswVectorsWriter {
     write(ids, size);
   }
 
-  void writeLevel(int[] members) {
+  void writeLevel(HnswGraph.NodesIterator level) {
+    int[] members = new int[level.size()];
+    level.consume(members);
     for (int i = members.length - 1; i > 0; i--) {
       members[i] -= members[i - 1];
     }

@@ -1,0 +1,127 @@
+"""The commands and their flags."""
+
+import argparse
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
+
+from patcher import __version__
+from patcher.errors import PatcherError
+
+# With a fixed width, argparse does not import shutil and the compressors that come with it.
+_HELP = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=30)
+_EXAMPLES = """\
+examples:
+  patcher check ~/lucene              what is wrong, and where
+  patcher diff ~/lucene               the recommended fixes, as a patch
+  patcher apply --fix lockstep=A      fix this folder, with another option for one rule
+  patcher explain rarer-term          one bug, its options and their trade-offs
+  patcher verify --release 9.12.3     show the bugs on a JVM, and then gone
+  patcher export lockstep > fix.patch
+
+exit status: 0 nothing left to do, 1 findings remain, 2 bad usage or input (nothing changed)
+"""
+
+
+def _paths_and_choices(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="default: .")
+    _choices(parser)
+
+
+def _check(parser: ArgumentParser) -> None:
+    _paths_and_choices(parser)
+    parser.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
+
+
+def _explain(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", nargs="?", metavar="RULE")
+
+
+def _golden(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", metavar="PATH", help="a checkout; default: the fixtures")
+    parser.add_argument("--update", action="store_true", help="rewrite the goldens")
+    parser.add_argument("--label", help="what --update calls PATH; default: its version")
+
+
+def _verify(parser: ArgumentParser) -> None:
+    parser.add_argument("path", nargs="?", metavar="PATH", help="default: ., or the release")
+    parser.add_argument("--release", metavar="VERSION", help="take this release from Maven")
+    parser.add_argument("--classpath", help="Lucene's jars and their test dependencies")
+    parser.add_argument("--seed", help="up to 16 hex digits; default: random")
+    parser.add_argument("--format", choices=["text", "json"], default="text")
+    _choices(parser)
+
+
+def _overlay(parser: ArgumentParser) -> None:
+    parser.add_argument("--release", metavar="VERSION", required=True)
+    parser.add_argument("-o", "--output", metavar="FILE.jar", required=True)
+    _choices(parser)
+
+
+def _export(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", metavar="RULE")
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="default: .")
+    parser.add_argument("--issue", metavar="NUMBER", help="add a CHANGES.txt entry for this issue")
+    _repeatable(parser, "--fix", "LETTER", "the option; default: the recommended one")
+
+
+def _new(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--from-diff", metavar="FILE", required=True, help="a one-file diff")
+
+
+def _choices(parser: ArgumentParser) -> None:
+    _repeatable(parser, "--select", "RULE", "run only this rule")
+    _repeatable(parser, "--ignore", "RULE", "leave this rule out")
+    _repeatable(parser, "--fix", "[RULE=]LETTER", "use this option, for one rule or for all")
+    parser.add_argument("--unsafe", action="store_true", help="allow an unsafe option")
+
+
+def _repeatable(parser: ArgumentParser, flag: str, metavar: str, summary: str) -> None:
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=summary)
+
+
+# Each command's flags, its summary, and an example.
+_COMMANDS = {
+    "check": (_check, "report the bugs; changes nothing", "--format json ~/lucene"),
+    "diff": (_paths_and_choices, "print the fixes as a diff; changes nothing", "> fixes.diff"),
+    "apply": (_paths_and_choices, "write the fixes", "--select lockstep --fix A ~/lucene"),
+    "explain": (_explain, "describe a rule and its options, or list the rules", "lockstep"),
+    "golden": (_golden, "check what the rules emit against the goldens", "~/lucene"),
+    "verify": (_verify, "show each bug on a JVM, and then gone", "--release 9.12.3"),
+    "overlay": (_overlay, "build a jar of fixed classes", "--release 9.12.3 -o fixes.jar"),
+    "export": (_export, "print one fix and its test for git am", "lockstep > fix.patch"),
+    "new": (_new, "turn a diff into a rule", "my-fix --from-diff fix.diff --rules ../rules"),
+}
+
+
+def parse_arguments(argv: Sequence[str]) -> Namespace:
+    if argv and argv[0] in _COMMANDS:
+        return _command_parser(argv[0]).parse_args(argv[1:])
+    parser = ArgumentParser(
+        prog="patcher",
+        description="Find, fix and prove known bugs in Apache Lucene's source.",
+        epilog=_EXAMPLES,
+        formatter_class=_HELP,
+    )
+    parser.add_argument("--version", action="version", version=f"patcher {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (_, summary, _) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(argv)
+    raise PatcherError("the command must come first")
+
+
+def _command_parser(name: str) -> ArgumentParser:
+    declare, summary, example = _COMMANDS[name]
+    parser = ArgumentParser(
+        prog=f"patcher {name}",
+        description=summary,
+        epilog=f"example:\n  patcher {name} {example}",
+        formatter_class=_HELP,
+        allow_abbrev=False,
+    )
+    parser.set_defaults(command=name)
+    declare(parser)
+    _repeatable(parser, "--rules", "DIR", "also load the rules in this folder (they are Python)")
+    return parser
