@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from support import change, patcher, snapshot
+from support import GOLDEN, change, patcher, snapshot
 
 from patcher.errors import PatcherError
 from patcher.process import run
@@ -61,7 +61,7 @@ def test_a_fixed_checkout_gets_the_after_half_and_is_not_written_to(checkout):
 @pytest.mark.parametrize(
     ("old", "new", "verdict"),
     [
-        ("if (doc1 < target) {", "if (doc1 < target - 1) {", "NOT FIXED"),
+        ("if (doc1 > doc2) {", "if (doc1 > doc2) { Checks.same(doc1 - doc2);", "NOT FIXED"),
         ("assertEquals(s1.score(), score, 0);", "", "HARM"),
         ("float score = s2.score();", "float score = s2.score() + 1 / 0;", "ERROR"),
     ],
@@ -70,9 +70,11 @@ def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, old, new, verd
     (target,) = checkout("9.12.3").rglob("CheckHits.java")
     patcher("apply", target)
     change(target, old, new)
+    with target.open("a") as file:  # out of the rule's sight, so that only the JVM can tell
+        file.write("class Checks { static void same(int gap) { assertEquals(0, gap); } }")
     report = verify(target, *classpath(release("9.12.3")[1]))
     assert not report["proved"]
-    assert verdict in {row[2] for row in wrong(report)} or wrong(report)[0][2] == "ERROR"
+    assert verdict in {row[2] for row in wrong(report)}
 
 
 @jvm
@@ -81,6 +83,18 @@ def test_a_bug_that_does_not_show_is_not_proved(release, checkout):
     change(target, "    doCheckMaxScores(random, query, searcher);", "")
     report = verify(target, *classpath(release("9.12.3")[1]))
     assert "NOT SHOWN" in {row[2] for row in wrong(report)}
+
+
+@jvm
+def test_option_d_runs_the_trees_own_suites(checkout):
+    top = checkout("9.12.3")
+    suites = top / "lucene/core/src/test/org/apache/lucene/search/similarities"
+    suites.mkdir(parents=True)
+    for name in ("TestBasicModelG.java", "BasicModelTestCase.java"):
+        shutil.copy(GOLDEN / "rarer-term/main" / name, suites)
+    report = verify("--select", "rarer-term", "--fix", "D", top)
+    assert report["proved"]
+    assert report["results"][-1]["scenario"] == "the tree's TestBasicModelG"
 
 
 @jvm
