@@ -1,4 +1,4 @@
-"""For `lockstep`: find the loops that walk two scorers side by side, and judge each.
+"""For `lockstep`: a loop that walks two scorers side by side, and whether it needs lockstep.
 
 A loop counts as free of the bug only where its code shows why.
 """

@@ -45,9 +45,10 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
 
     at, repeats = [sub_test.store], repeat_handling(sub_test)
     if not rethrows(sub_test):
-        state = State.PARTIAL if repeats.option in ("A", "C") else State.AFFECTED
-        option = repeats.option if state is State.PARTIAL else None
-        return Finding(state, "the HNSW test's error is stored, but never rethrown", at, option)
+        message = "the HNSW test's error is stored, but never rethrown"
+        if repeats.option in ("A", "C"):
+            return Finding(State.PARTIAL, message, at, repeats.option)
+        return Finding(State.AFFECTED, message, at)
     if repeats.fails_old is None:
         message = "the error is rethrown; cannot tell whether valid old graphs still pass"
         return Finding(State.PARTIAL, message, at)

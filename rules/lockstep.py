@@ -6,15 +6,14 @@ TOP_SCORES side can propose a doc that the COMPLETE side skips, and a correct qu
 with "expected:<1> but was:<0>". Only tests are affected. Both loops have the assertion.
 """
 
-from typing import NamedTuple
-
 from patcher import edit
-from patcher.java import JavaFile, Node, per_file
+from patcher.java import JavaFile
 from patcher.java.node import LOOPS
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
 
-from ._walks import Walk, find_walks
+from ._stock_loops import Side, StockLoop, faulty_walks, side_of, stock_loop
+from ._walk_survey import IS_MATCH, is_fixed, match_branch, option_of, survey
 
 rule = Rule(
     "lockstep",
@@ -23,16 +22,6 @@ rule = Rule(
     about=__doc__,
     recommended="B",
 )
-
-ENTRY_POINTS = ("checkTopScores", "doCheckMaxScores")
-APPROXIMATION = (
-    "$TWO_PHASE == null ? $SCORER.iterator() : $TWO_PHASE.approximation()",
-    "$TWO_PHASE == null ? $SCORER.iterator() : $TWO_PHASE.approximation",
-    "$TWO_PHASE != null ? $TWO_PHASE.approximation() : $SCORER.iterator()",
-    "$TWO_PHASE != null ? $TWO_PHASE.approximation : $SCORER.iterator()",
-)
-CATCH_UP = "for ($DOC1 = $FIRST_STEP; $DOC1 < $DOC2; $DOC1 = $FOLLOWER.nextDoc()) $BODY"
-IS_MATCH = "$TWO_PHASE == null || $TWO_PHASE.matches()"
 
 
 @rule.detector
@@ -91,8 +80,8 @@ def hold_and_check(file: JavaFile, tree: Tree) -> Steps:
     This project's own option; the report does not have it. B, with two more checks in each
     loop: a doc that TOP_SCORES rejects and COMPLETE matches must score below the minimum, and
     advanceShallow must hold on a candidate that only TOP_SCORES has. Of eight planted scorer
-    faults it catches all, where A and B each miss some (docs/proof.md has the table). The price
-    is a longer diff, and no report to point a reviewer to.
+    faults it catches all, where A catches five and B six; like them, it rejected none of 5,000
+    correct random queries. The price is a longer diff, and no report to point a reviewer to.
     """
     for walk in faulty_walks(file):
         loop = stock_loop(walk)
@@ -115,101 +104,6 @@ def hold_and_check(file: JavaFile, tree: Tree) -> Steps:
         yield from hold(loop, f"{loop.assert_true}({scorer}.advanceShallow({doc2}) >= {doc2});")
 
 
-# Reading the file.
-
-
-@per_file
-def survey(file: JavaFile) -> tuple[list[Walk], list[Node]]:
-    """The walks, and any approximations that lead to none that can be followed."""
-    if not file.mentions(*ENTRY_POINTS, "TOP_SCORES", "setMinCompetitiveScore"):
-        return [], []
-    wanted = "approximation|nextDoc"
-    # If the entry points lead to nothing, a fork may have moved the checker out of their reach.
-    methods = file.methods(containing=wanted, reached_from=ENTRY_POINTS)
-    methods = methods or file.methods(containing=wanted)
-    walks = [walk for method in methods for walk in find_walks(method)]
-    walks.sort(key=lambda walk: walk.loop.start)
-
-    def is_walked(use: Node) -> bool:
-        """Whether a walk is in its block or in a method that the block calls, or it is returned."""
-        scope = use.statement.parent
-        from_helper = use.statement.kind == "return_statement" or not use.assigned_to
-        return any(from_helper or w.loop in scope or scope.mentions(w.method.name) for w in walks)
-
-    uses = [use for method in methods for use in method.uses("approximation")]
-    return walks, [use for use in uses if not is_walked(use)]
-
-
-def is_fixed(walk: Walk) -> bool:
-    return has_matches_only(walk.leader) or walk.tolerates_extra_candidates()
-
-
-def option_of(walk: Walk) -> str | None:
-    if has_matches_only(walk.leader):
-        return "A" if has_matches_only(walk.follower) else None
-    if not (extra := walk.extra_candidate_branch()):
-        return None
-    matched = match_branch(walk)
-    return (
-        "C" if extra.calls("advanceShallow") and matched and matched.field("alternative") else "B"
-    )
-
-
-def has_matches_only(iterator: Node) -> bool:
-    def is_exact(value: Node) -> bool:
-        if choice := value.match(*APPROXIMATION):
-            return {two_phase.kind for two_phase in choice["$TWO_PHASE"].values} == {"null_literal"}
-        return bool(value.match("$SCORER.iterator()", "$CLASS.asDocIdSetIterator($TWO_PHASE)"))
-
-    if values := iterator.values:
-        return all(map(is_exact, values))
-    return not iterator.file.mentions("approximation")  # a parameter: it could be anything
-
-
-def match_branch(walk: Walk) -> Node | None:
-    """`if (twoPhase2 == null || twoPhase2.matches())`, where both scorers are on one doc."""
-    for statement in walk.loop["body"].statements:
-        test = statement.kind == "if_statement" and statement["condition"].bare.match(IS_MATCH)
-        if test and any(value.mentions(test["$TWO_PHASE"].text) for value in walk.leader.values):
-            return statement
-    return None
-
-
-# Repairing it. Whatever differs from the form that the options were proved on is declined.
-
-
-class Side(NamedTuple):
-    definition: Node
-    two_phase: Node
-    scorer: Node
-
-
-class StockLoop(NamedTuple):
-    walk: Walk
-    declaration: Node
-    catch_up: Node
-    assertion: Node
-    assert_true: str
-
-
-def faulty_walks(file: JavaFile) -> list[Walk]:
-    walks, unfollowed = survey(file)
-    if unfollowed:
-        raise Decline("cannot tell how these approximations are compared")
-    faulty = [walk for walk in walks if not is_fixed(walk)]
-    if not all(walk.demands for walk in faulty):
-        raise Decline("a loop lacks the assertion, yet cannot be shown to allow extra candidates")
-    return faulty
-
-
-def side_of(iterator: Node) -> Side:
-    values = iterator.values
-    definition = values[0].match(*APPROXIMATION) if len(values) == 1 else None
-    if not definition:
-        raise Decline(f"`{iterator}` is not simply a scorer's approximation")
-    return Side(definition, definition["$TWO_PHASE"], definition["$SCORER"])
-
-
 def drop_two_phase(side: Side) -> Steps:
     name, declarator = side.two_phase.text, side.two_phase.declarator
     if not declarator or not declarator.find(f"{side.scorer}.twoPhaseIterator()"):
@@ -221,52 +115,20 @@ def drop_two_phase(side: Side) -> Steps:
     tests = declaration.parent.find(IS_MATCH.replace("$TWO_PHASE", name))
     known = [declaration, side.definition, *tests]
     if not all(any(use in part for part in known) for use in declaration.parent.uses(name)):
-        raise Decline(f"`{name}` has other uses than testing for a match; try option B")
+        raise Decline(f"`{name}` has other uses than testing for a match")
     for test in tests:
         holder = test.enclosing("if_statement", "expression_statement") or test.statement
-        if holder.kind == "if_statement" and holder["condition"].bare == test:
-            if holder.field("alternative"):
-                raise Decline(f"a test of `{name}` has an else branch; try option B")
+        action = holder.children[0]  # the condition, or the call
+        if (
+            holder.kind == "if_statement"
+            and action.bare == test
+            and not holder.field("alternative")
+        ):
             yield from edit.unwrap(holder)
-        elif holder.kind == "expression_statement" and holder.children[0].name == "assertTrue":
-            if holder.children[0].arguments[-1].bare != test:
-                raise Decline(f"a test of `{name}` is part of a larger check; try option B")
+        elif action.name == "assertTrue" and action.arguments[-1].bare == test:
             yield edit.delete(holder)
         else:
-            raise Decline(f"a test of `{name}` is part of a larger check; try option B")
-
-
-def stock_loop(walk: Walk) -> StockLoop:
-    """`int doc1; for (doc1 = ...; doc1 < doc2; ...) {...} assertEquals(doc1, doc2);`"""
-    statements, (assertion, *others) = walk.loop["body"].statements, walk.demands
-    if others or assertion not in statements[1:] or not assertion.calls("assertEquals"):
-        raise Decline("the two docs are not compared by one plain assertEquals")
-    catch_up = statements[statements.index(assertion) - 1].match(CATCH_UP)
-    if not catch_up or catch_up["$FOLLOWER"].text != walk.follower.text:
-        raise Decline("the assertion does not come right after the usual catch-up loop")
-    doc1, doc2 = catch_up["$DOC1"], catch_up["$DOC2"]
-    call = assertion.children[0]
-    if {argument.text for argument in call.arguments[-2:]} != {doc1.text, doc2.text}:
-        raise Decline("the assertion compares something else than the two docs")
-
-    declarator = doc1.declarator
-    if not declarator or declarator.parent not in statements:
-        raise Decline(f"`{doc1}` is not declared in the loop's body")
-    if declarator.parent.text[:-1].split() != ["int", doc1.text] or len(doc1.values) != 2:
-        raise Decline(f"`{doc1}` is declared or assigned in an unusual way")
-    uses = walk.loop.parent.uses(doc1.text)
-    if any(use.start < declarator.start or use not in walk.loop for use in uses):
-        raise Decline(f"`{doc1}` would clash with another use of that name outside the loop")
-    if not all(step in catch_up for step in walk.steps(walk.follower)):
-        raise Decline(f"`{walk.follower}` is also moved outside the catch-up loop")
-
-    # Spell assertTrue as the nearest use does: that is known to compile here.
-    examples = catch_up.calls("assertTrue") or walk.method.calls("assertTrue")
-    if not examples:
-        raise Decline("the method does not show how this file calls assertTrue")
-    qualifier = examples[0].field("object")
-    assert_true = f"{qualifier.one_line}.assertTrue" if qualifier else "assertTrue"
-    return StockLoop(walk, declarator.parent, catch_up, assertion, assert_true)
+            raise Decline(f"a test of `{name}` is more than a plain `if` or assertTrue")
 
 
 def hold(loop: StockLoop, *also_check: str) -> Steps:
