@@ -12,25 +12,34 @@ from patcher.arguments import parse_arguments
 from patcher.console import warn
 from patcher.errors import PatcherError
 
+_STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+
 
 def console_script() -> NoReturn:
-    """`main`, without the collector's passes and the teardown: a tenth of a check's time."""
+    """`main`, as a process of its own."""
+    for number in _STOP_SIGNALS:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _stop)
+    for stream in ("stdout", "stderr"):
+        if getattr(sys, stream) is None:  # closed by the caller
+            setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
+    # The collector's passes and the interpreter's teardown are a tenth of a check's time.
     gc.set_threshold(100_000)
-    status = main()
-    sys.stderr.flush()
-    os._exit(status)
+    os._exit(main())
+
+
+def _stop(number: int, frame: object) -> None:
+    """Unwind, so that files are put back and children stopped. No second signal cuts that short."""
+    for other in _STOP_SIGNALS:
+        signal.signal(other, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # As an exception, a SIGTERM puts files back and stops child processes, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         args = parse_arguments(sys.argv[1:] if argv is None else argv)
         status: int = import_module(f"patcher.commands.{args.command}").run(args)
-        sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes stdout once more on the way out, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + 13
     except (PatcherError, OSError) as error:
         warn(f"patcher: error: {error}")

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 _STYLES = {"bold": "1", "red": "1;31", "green": "32", "blue": "1;34"}
@@ -26,7 +27,8 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    _write(sys.stderr, "\n".join(map(plain, text.split("\n"))))
+    with suppress(OSError):  # there is nowhere left to complain
+        _write(sys.stderr, "\n".join(map(plain, text.split("\n"))))
 
 
 def emit(data: bytes) -> None:

@@ -49,7 +49,7 @@ class Search:
             folder, _, base = name.rpartition("/")
             path = f"{top}/{name}"
             # Most are plain files of other names, and there can be thousands: no Path for those.
-            is_of_use = os.path.lexists(path) if base in names else os.path.isdir(path)
+            is_of_use = _is_present(path) if base in names else os.path.isdir(path)
             if is_of_use and "/." not in f"/{folder}":
                 yield from self._visit(Path(path), names)
 
@@ -83,8 +83,19 @@ class Search:
         elif not path.is_symlink():
             if git.is_top(path):
                 yield from self._ask_git(path, self._start_git(path), names)
-        elif not path.resolve().is_relative_to(self._top):
-            warn(f"note: {plain(relative(path))} links to a folder elsewhere; name it to search it")
+        elif not path.is_relative_to(path.resolve()):  # a link to a folder above hides nothing
+            warn(f"note: {plain(relative(path))} is a link to a folder; name it to search it")
+
+
+def _is_present(path: str) -> bool:
+    """False for a tracked file that was deleted. One that cannot be reached is an error."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise FileError(path, error) from None
+    return True
 
 
 def _paths_marked(marks: list[bytes], listing: bytes) -> Iterator[bytes]:

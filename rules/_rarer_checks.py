@@ -41,7 +41,8 @@ class Check:
         """The variables that come of the scoring call: scorer, score and explanation."""
         derived: list[str] = []
         for local in self._locals:
-            if (self.scoring and self.scoring in local) or local.reads(*derived):
+            values = local["name"].values
+            if any((self.scoring and self.scoring in v) or v.reads(*derived) for v in values):
                 derived.append(local.name)
         return derived
 
@@ -86,8 +87,12 @@ class Check:
     def exemptions(self) -> list[Node]:
         """The conditions on the comparison that depend on which similarity is under test."""
         comparison = self.comparison
-        branches = [comparison, *comparison.ancestors("if_statement")] if comparison else []
-        conditions = [branch["condition"] for branch in branches if branch.kind == "if_statement"]
+        if not comparison:
+            return []
+        exits = [s for s in self._statements if s.end <= comparison.start and _exits_early(s)]
+        branches = [*comparison.ancestors("if_statement"), *exits, *comparison.all("if_statement")]
+        conditions = [branch["condition"] for branch in branches]
+        conditions += [a for call in comparison.calls("assertTrue") for a in call.arguments[-1:]]
         parts = [part for condition in conditions for part in condition.operands("&&")]
         flags = [use for part in parts for use in part.all("identifier") if _is_flag(use)]
         parts += [value for flag in flags for value in flag.values]
@@ -104,6 +109,18 @@ class Check:
         """The method of this file that the exemptions call."""
         calls = [call for part in self.exemptions for call in part.all("method_invocation")]
         return next(filter(None, (self.method.file.method(call.name) for call in calls)), None)
+
+    @property
+    def is_guard_inverted(self) -> bool:
+        """Whether the guard keeps an ordinary model from the comparison."""
+        guard, comparison = self.guard, self.comparison
+        if not guard or not comparison or not (condition := comparison.field("condition")):
+            return False
+        last = guard.all("return_statement")[-1:]  # the answer for an ordinary model
+        call = f"{guard.name}($$$)"
+        wrong = {"true": (f"!{call}", f"{call} == false"), "false": (call,)}
+        spellings = [s for r in last for value in r.children for s in wrong.get(value.text, ())]
+        return any(part.match(s) for part in condition.operands("&&") for s in spellings)
 
     def owns(self, statement: Node) -> bool:
         """Whether a statement only prepares the rarer term, or works with what comes of it."""
@@ -168,6 +185,10 @@ def _can_fail(statement: Node) -> bool:
     prints_only = all(re.match("print|log|debug", action.name) for action in actions)
     is_action = statement.kind in ("if_statement", "expression_statement")
     return not (is_action and prints_only) or bool(statement.all("throw_statement"))
+
+
+def _exits_early(statement: Node) -> bool:
+    return statement.kind == "if_statement" and bool(statement.all("return_statement"))
 
 
 def _is_flag(identifier: Node) -> bool:

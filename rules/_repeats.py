@@ -15,9 +15,10 @@ from patcher.tree import Version
 
 from ._subtests import SubTest
 
-LAST_WITH_REPEATS, FIRST_WITHOUT = (10, 1, 0), (10, 2, 0)
+LAST_WITH_REPEATS, NEWEST = (10, 1, 0), (999, 0, 0)
 _WHEN_EQUAL = {"==": True, "<=": True, ">=": True, "!=": False, "<": False, ">": False}
-_OUTPUT = re.compile(r"msg|print|log|warn|info|debug")
+_VERSION = re.compile(r"(?:LUCENE_|fromBits\s*\()\s*(\d+)[_,\s]+(\d+)[_,\s]+(\d+)")
+_OUTPUT = re.compile(r"msg|print|log|warn|info|debug|add|append|put")
 _MAX_STEPS = 12  # through variables and helpers, which may refer to each other
 
 
@@ -26,7 +27,7 @@ class Repeats(NamedTuple):
     """The comparisons of a neighbour with the one before it."""
     fails_old: bool | None
     fails_new: bool | None
-    """Whether a repeat fails a 10.1.0 segment, which is valid, and a 10.2.0 one."""
+    """Whether a repeat fails a 10.1.0 segment, which is valid, and a newly written one."""
 
     @property
     def option(self) -> str | None:
@@ -40,9 +41,11 @@ def repeat_handling(sub_test: SubTest) -> Repeats:
     methods = file.methods(containing="nextNeighbor", reached_from=[sub_test.runner])
     tests = [test for method in methods for test in _neighbour_tests(method)]
     loops = {test.enclosing(*LOOPS) for test in tests}
-    if len(loops) != 1 or not (loop := loops.pop()):
+    # Without a test that tells a repeat from the next in order, it may be caught in another way.
+    tells_repeats = any(test["operator"].text not in ("<", ">") for test in tests)
+    if not tells_repeats or len(loops) != 1 or not (loop := loops.pop()):
         return Repeats(tests, None, None)
-    runs = (_Run(tests, version, sub_test.runner) for version in (LAST_WITH_REPEATS, FIRST_WITHOUT))
+    runs = (_Run(tests, version, sub_test.runner) for version in (LAST_WITH_REPEATS, NEWEST))
     return Repeats(tests, *(run.fails(loop["body"].statements) for run in runs))
 
 
@@ -68,11 +71,11 @@ class _Run(NamedTuple):
     def fails(self, statements: list[Node], *, is_repeat_code: bool = False) -> bool | None:
         """Follow statements to a failure or to the next neighbour.
 
-        Those of the graph's other checks are passed over: only code that holds a test, or that
-        a test leads to (`is_repeat_code`), can be about the repeat.
+        Those of the graph's other checks are passed over: only code that reads the neighbour
+        before, or that a test leads to (`is_repeat_code`), can be about the repeat.
         """
         for index, statement in enumerate(statements):
-            if not is_repeat_code and not any(test in statement for test in self.tests):
+            if not is_repeat_code and not statement.reads(*self._previous):
                 continue
             if statement.kind == "if_statement":
                 return self._fails_in(statement, statements[index + 1 :], is_repeat_code)
@@ -82,16 +85,22 @@ class _Run(NamedTuple):
                 return None
         return False
 
+    @property
+    def _previous(self) -> list[str]:
+        """The variable that holds the neighbour before: only it can reveal a repeat."""
+        sides = {side.text: side for test in self.tests for side in test.children}
+        return [n for n, s in sides.items() if not any(v.calls("nextNeighbor") for v in s.values)]
+
     def _fails_in(self, branch: Node, rest: list[Node], is_repeat_code: bool) -> bool | None:
         condition, outcomes = branch["condition"], set()
-        is_repeat_code |= any(test in condition for test in self.tests)
+        is_repeat_code |= condition.reads(*self._previous)
         taken = self.value(condition)
         for side in [True, False] if taken is None else [taken]:
             body = branch.field("consequence" if side else "alternative")
             inner = body.statements if body else []
             if inner and inner[-1].kind == "continue_statement":
                 outcomes.add(self.fails(inner, is_repeat_code=is_repeat_code))
-            elif is_repeat_code or any(test in s for test in self.tests for s in inner):
+            elif is_repeat_code or (body and body.reads(*self._previous)):
                 outcome = self.fails(inner, is_repeat_code=is_repeat_code)
                 outcomes.add(self.fails(rest) if outcome is False else outcome)
             elif not (body and body.all("throw_statement")):  # else it is another check's failure
@@ -125,7 +134,9 @@ class _Run(NamedTuple):
 
     def _is_on_or_after(self, call: Node) -> bool | None:
         for side, holds in ((call["arguments"], operator.ge), (call.field("object"), operator.le)):
-            if constant := side and re.search(r"LUCENE_(\d+)_(\d+)_(\d+)", side.text):
+            names = {name.text for name in side.all("identifier")} if side else set()
+            fields = [member.head.text for member in call.file.members if member.name in names]
+            if constant := side and _VERSION.search(" ".join([side.text, *fields])):
                 return bool(holds(self.version, tuple(map(int, constant.groups()))))
         return None
 
@@ -158,7 +169,7 @@ def _agreed(values: Iterable[bool | None]) -> bool | None:
 
 
 def _is_harmless(statement: Node) -> bool:
-    """Whether a statement surely does not throw: it declares, assigns, counts or prints."""
+    """Whether a statement surely does not throw: it declares, assigns, collects or prints."""
     if statement.kind != "expression_statement":
         return statement.kind == "local_variable_declaration"
     action = statement.children[0]

@@ -8,7 +8,10 @@ from patcher.rule import Decline
 from ._walk_survey import APPROXIMATION, is_fixed, survey
 from ._walks import Walk
 
-CATCH_UP = "for ($DOC1 = $FIRST_STEP; $DOC1 < $DOC2; $DOC1 = $FOLLOWER.nextDoc()) $BODY"
+CATCH_UP = (
+    "for ($DOC1 = $FIRST_STEP; $DOC1 < $DOC2; $DOC1 = $FOLLOWER.nextDoc()) $BODY",
+    "for ($DOC1 = $FIRST_STEP; $DOC2 > $DOC1; $DOC1 = $FOLLOWER.nextDoc()) $BODY",
+)
 
 
 class Side(NamedTuple):
@@ -48,7 +51,7 @@ def stock_loop(walk: Walk) -> StockLoop:
     statements, (assertion, *others) = walk.loop["body"].statements, walk.demands
     if others or assertion not in statements[1:] or not assertion.calls("assertEquals"):
         raise Decline("the two docs are not compared by one plain assertEquals")
-    catch_up = statements[statements.index(assertion) - 1].match(CATCH_UP)
+    catch_up = statements[statements.index(assertion) - 1].match(*CATCH_UP)
     if not catch_up or catch_up["$FOLLOWER"].text != walk.follower.text:
         raise Decline("the assertion does not come right after the usual catch-up loop")
     doc1, doc2 = catch_up["$DOC1"], catch_up["$DOC2"]

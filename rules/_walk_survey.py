@@ -5,12 +5,15 @@ from patcher.java import JavaFile, Node, per_file
 from ._walks import Walk, find_walks
 
 ENTRY_POINTS = ("checkTopScores", "doCheckMaxScores")
-APPROXIMATION = (
-    "$TWO_PHASE == null ? $SCORER.iterator() : $TWO_PHASE.approximation()",
-    "$TWO_PHASE == null ? $SCORER.iterator() : $TWO_PHASE.approximation",
-    "$TWO_PHASE != null ? $TWO_PHASE.approximation() : $SCORER.iterator()",
-    "$TWO_PHASE != null ? $TWO_PHASE.approximation : $SCORER.iterator()",
-)
+APPROXIMATION = [
+    pattern
+    for approximation in ("$TWO_PHASE.approximation()", "$TWO_PHASE.approximation")
+    for pattern in (
+        f"$TWO_PHASE == null ? $SCORER.iterator() : {approximation}",
+        f"($TWO_PHASE == null) ? $SCORER.iterator() : {approximation}",
+        f"$TWO_PHASE != null ? {approximation} : $SCORER.iterator()",
+    )
+]
 IS_MATCH = "$TWO_PHASE == null || $TWO_PHASE.matches()"
 
 
@@ -24,6 +27,7 @@ def survey(file: JavaFile) -> tuple[list[Walk], list[Node]]:
     methods = file.methods(containing=wanted, reached_from=ENTRY_POINTS)
     methods = methods or file.methods(containing=wanted)
     walks = [walk for method in methods for walk in find_walks(method)]
+    walks = [walk for walk in walks if _walks_scorers(walk, methods)]
     walks.sort(key=lambda walk: walk.loop.start)
 
     def is_walked(use: Node) -> bool:
@@ -32,8 +36,22 @@ def survey(file: JavaFile) -> tuple[list[Walk], list[Node]]:
         from_helper = use.statement.kind == "return_statement" or not use.assigned_to
         return any(from_helper or w.loop in scope or scope.mentions(w.method.name) for w in walks)
 
-    uses = [use for method in methods for use in method.uses("approximation")]
+    uses = [use for method in methods for use in _approximations(method)]
     return walks, [use for use in uses if not is_walked(use)]
+
+
+def _approximations(method: Node) -> list[Node]:
+    """Where a method asks for one. A variable of that name does not."""
+    uses = method.uses("approximation")
+    return [use for use in uses if (of := use.parent.field("object")) and of != use]
+
+
+def _walks_scorers(walk: Walk, methods: list[Node]) -> bool:
+    """False for a helper that is given two iterators by code that has no scorers."""
+    if walk.leader.values:
+        return True
+    sources = ["doCheckMaxScores", *(method.name for method in methods if _approximations(method))]
+    return walk.method in walk.method.file.methods(containing="nextDoc", reached_from=sources)
 
 
 def is_fixed(walk: Walk) -> bool:

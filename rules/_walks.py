@@ -64,11 +64,13 @@ class Walk:
             if call.kind == "method_invocation"
             and self._pairs(call.arguments)
             and not _LOGGING.search(call.name)
+            and not _is_tolerant_helper(call)
         ]
         for comparison in self._comparisons:
             statement, operator = comparison.statement, comparison["operator"].text
             if statement.kind == "if_statement":
-                failing = statement.field("alternative" if operator == "==" else "consequence")
+                on_extra = self._relations(statement) & {">", ">=", "!="}
+                failing = statement.field("consequence" if on_extra else "alternative")
                 if operator != "+" and failing and any(map(_fails, failing.statements)):
                     found.append(statement)
             elif operator in ("==", "!=") and re.match(r"[\w.]*assert", statement.text):
@@ -167,6 +169,14 @@ def _repeats_in(node: Node, loop: Node) -> bool:
             if inner.kind != "for_statement" or not condition or node.start >= condition.start:
                 return True
     return False
+
+
+def _is_tolerant_helper(call: Node) -> bool:
+    """A method of this file that checks nothing, or whose check is about matching."""
+    helper = None if call.field("object") else call.file.method(call.name)
+    if not helper or not (body := helper.field("body")):
+        return False
+    return bool(body.calls("matches")) or not re.search("assert|fail|throw|check", body.text)
 
 
 def _fails(statement: Node) -> bool:

@@ -30,7 +30,8 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
     faulty = [walk for walk in walks if not is_fixed(walk)]
     options = {option_of(walk) for walk in walks if walk not in faulty} - {None}
     option = options.pop() if len(options) == 1 else None
-    at = [place for walk in faulty for place in walk.demands or [walk.loop]] + unfollowed
+    places = [place for walk in faulty for place in walk.demands or [walk.loop]]
+    at = sorted([*places, *unfollowed], key=lambda place: place.start)
     if at and len(faulty) < len(walks):
         message = "only part of the checker is fixed: it still needs the same candidates here"
         return Finding(State.PARTIAL, message, at, option)
@@ -119,11 +120,8 @@ def drop_two_phase(side: Side) -> Steps:
     for test in tests:
         holder = test.enclosing("if_statement", "expression_statement") or test.statement
         action = holder.children[0]  # the condition, or the call
-        if (
-            holder.kind == "if_statement"
-            and action.bare == test
-            and not holder.field("alternative")
-        ):
+        is_plain_if = holder.kind == "if_statement" and not holder.field("alternative")
+        if is_plain_if and action.bare == test:
             yield from edit.unwrap(holder)
         elif action.name == "assertTrue" and action.arguments[-1].bare == test:
             yield edit.delete(holder)

@@ -183,8 +183,8 @@ def judge(check: Check, tree: Tree) -> Finding:
     if option == "D" and check.guard and (suites := suites_without(check.guard.name, tree)):
         names = ", ".join(suite.path.stem for suite in suites)
         return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
-    if check.guard and returns_only(check.guard, "false"):
-        return Finding(State.PARTIAL, "the rarer-term check is switched off by default", at)
+    if check.is_guard_inverted:
+        return Finding(State.PARTIAL, "the guard skips the check for an ordinary model", at)
     if option is None and not leaves_choice_to_others(check):
         named = exempt_models_named(check, or_family=True)
         if names := ", ".join(model for model, is_named in named.items() if not is_named):
@@ -196,7 +196,7 @@ def option_of(check: Check) -> str | None:
     """Which option the comparison's guard belongs to."""
     if not check.exemptions:
         return "B"
-    if check.guard and is_hook(check.guard) and returns_only(check.guard, "true"):
+    if check.guard and is_hook(check.guard) and is_always_true(check.guard):
         return "D"
     return "A" if all(exempt_models_named(check).values()) else None
 
@@ -205,9 +205,9 @@ def is_hook(method: Node) -> bool:
     return not any(map(method.modifier, ("private", "static", "final")))
 
 
-def returns_only(method: Node, value: str) -> bool:
+def is_always_true(method: Node) -> bool:
     body = method.field("body")
-    return bool(body and len(body.statements) == 1 and body.find(f"return {value};"))
+    return bool(body and len(body.statements) == 1 and body.find("return true;"))
 
 
 def leaves_choice_to_others(check: Check) -> bool:
@@ -223,6 +223,8 @@ def exempt_models_named(check: Check, *, or_family: bool = False) -> dict[str, b
     file, code = check.method.file, check.exemptions
     if check.guard:
         code = [*code, *file.methods(reached_from=[check.guard.name])]
+    fields = [member for member in file.members if member.head.kind == "field_declaration"]
+    code = [*code, *(field.head for field in fields if any(c.mentions(field.name) for c in code))]
     named = {name for name in (*EXEMPT, INDRI, *FAMILIES) if any(c.mentions(name) for c in code)}
     if or_family and named >= set(FAMILIES) and not named & set(EXEMPT):
         named |= set(EXEMPT)

@@ -108,3 +108,13 @@ def test_odd_code_that_the_rule_does_not_depend_on_is_no_obstacle(tree, old, new
     change(tree / HITS, old, new)
     assert patcher("apply", tree).status == 0
     assert "if (fullDoc > doc)" in (tree / HITS).read_text()
+
+
+def test_a_tracked_file_that_cannot_be_reached_is_not_taken_for_deleted(repo, monkeypatch):
+    def deny(path, *args, real=os.lstat, **kwargs):
+        if str(path).endswith(INDEX):
+            raise PermissionError(13, "Permission denied")
+        return real(path, *args, **kwargs)
+
+    monkeypatch.setattr(os, "lstat", deny)
+    assert_refused(repo, f"{INDEX}: Permission denied")

@@ -166,3 +166,9 @@ def test_check_imports_only_what_it_needs(tree):
     assert not [
         m for m in ("javalang", "libcst", "unidiff", "difflib", "patcher.jvm") if m in imports
     ]
+
+
+@pytest.mark.parametrize("redirection", [">&-", "1</dev/null"])
+def test_apply_does_not_report_failure_for_want_of_a_stdout(tree, redirection):
+    done = sh("sh", "-c", f"{shlex.join(PATCHER)} apply {redirection}", cwd=tree)
+    assert (done.text, patcher("check", tree).status) == ("", 0)

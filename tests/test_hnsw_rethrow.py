@@ -178,3 +178,21 @@ def test_a_link_keeps_the_tree_that_it_is_in(tree):
     (tree / INDEX).symlink_to((tree / INDEX).rename(tree / "CheckIndex.java"))
     change(next(tree.rglob("Version.java")), "10_2_0", "10_1_0")
     assert "has no 10.2.0" in patcher("diff", tree).err
+
+
+@pytest.mark.parametrize(
+    "check", ["reject(next, previous);", "if (!seen.add(next)) throw failure;"]
+)
+def test_a_repeat_that_is_caught_in_another_way_is_not_taken_for_a_warning(target, check):
+    change(target, f"{REPEAT}\n          {THROW}\n        }}", f"}} {check}")
+    assert verdict(RULE, target) == ("affected", None)
+    assert_declined(RULE, target, "A", "not a plain")
+    assert_declined(RULE, target, "C", "not a plain")
+
+
+def test_a_gate_through_a_constant_is_option_a(target):
+    patcher("apply", target)
+    change(target, "Version.LUCENE_10_2_0", "FIRST")
+    constant = "Version FIRST = Version.fromBits(10, 2, 0);"
+    change(target, "class CheckIndex {", f"class CheckIndex {{ {constant}")
+    assert verdict(RULE, target) == ("fixed", "A")

@@ -177,3 +177,31 @@ def test_a_checker_out_of_the_entry_points_reach_is_still_found(target):
 def test_option_a_does_not_leave_unreachable_code(target):
     change(target, "< threshold);\n          }", "< threshold); continue; } skipped++;")
     assert_declined(RULE, target, "A", "unreachable")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("fullDocs", "approximation"),
+        ("= fullPhase == null ?", "= (fullPhase == null) ?"),
+        ("fullDoc < doc;", "doc > fullDoc;"),
+        (
+            "    doCheckMaxScores(random",
+            "    same(a, b); } static void same(It a, It b) {"
+            " for (;;) { int x = a.nextDoc(), y = b.nextDoc(); assertEquals(x, y); } }"
+            " static void checkTopScores() { doCheckMaxScores(random",
+        ),
+    ],
+)
+def test_harmless_differences_do_not_stand_in_the_way(target, old, new):
+    change(target, old, new)
+    fix(target, "B")
+    assert verdict(RULE, target) == ("fixed", "B")
+
+
+def test_checks_that_an_extra_candidate_passes_are_no_lockstep(target):
+    fix(target, "B")
+    checks = "if (fullDoc < doc) fail(); note(fullDoc, doc);"
+    change(target, "if (fullDoc > doc)", f"{checks} if (fullDoc > doc)")
+    change(target, "class CheckHits {", "class CheckHits { static void note(int a, int b) {}")
+    assert verdict(RULE, target) == ("fixed", "B")

@@ -167,3 +167,27 @@ def test_a_fix_that_is_dead_or_unsafe_is_not_clean(target, letter, old, new):
     patcher("apply", "--fix", letter, "--unsafe", target)
     change(target, old, new)
     assert verdict(RULE, target)[0] == "partial"
+
+
+GUARD = "rarerTermsNeverScoreLower(model)"
+
+
+@pytest.mark.parametrize(
+    ("new", "state"),
+    [
+        (f"if (rareScore < usual) if ({GUARD})", "fixed"),
+        (f"if (!{GUARD}) return; if (rareScore < usual)", "fixed"),
+        (f"assertTrue(rareScore >= usual || !{GUARD}); if (false)", "fixed"),
+        (f"if (rareScore < usual && !{GUARD})", "partial"),
+    ],
+)
+def test_other_places_for_the_guard(target, new, state):
+    fix(target, "A")
+    change(target, f"if (rareScore < usual && {GUARD})", new)
+    change(target, 'fail(rare + " scores " + rareScore + ", below " + usual);', "fail();")
+    assert verdict(RULE, target)[0] == state
+
+
+def test_a_scorer_that_is_declared_first_and_assigned_later_is_fixed(target):
+    change(target, "SimScorer rareScorer =", "SimScorer rareScorer; rareScorer =")
+    assert LIVE in fix(target, "A")

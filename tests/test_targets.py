@@ -141,7 +141,7 @@ def test_file_mode_is_kept(tree):
 
 def test_a_link_to_a_folder_elsewhere_is_not_followed_in_silence(tree, tmp_path):
     (tree / "lucene/core").symlink_to((tree / "lucene/core").rename(tmp_path / "core"))
-    assert "lucene/core links to a folder elsewhere" in patcher("check", cwd=tree).err
+    assert "lucene/core is a link to a folder" in patcher("check", cwd=tree).err
 
 
 def test_two_files_of_one_name_do_not_go_into_one_patch(tmp_path):

@@ -1,8 +1,11 @@
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
 
 from patcher.commands.shared import announce_options, choices_from, plan_changes, report_left_alone
 from patcher.console import count, plain, say
 from patcher.errors import relative
+from patcher.plan import Result
 from patcher.sources import Sources
 from patcher.writer import Replacement, remove_leftovers, replace_files
 
@@ -16,14 +19,19 @@ def run(args: Namespace) -> int:
     remove_leftovers(sources.paths_read)
 
     announce_options(results)
-    for result in results:
-        if result.option and result.repair:
-            for file in result.repair.files:
-                where = plain(relative(file.path))
-                option = f"option {result.option.letter} ({result.option.title})"
-                say(f"{where}: {result.rule.name}: applied {option}")
     unmet = report_left_alone(results, choices)
     still_open = sum(not result.is_resolved for result in results)
     summary = f"Changed {count(len(changes), 'file')}." if changes else "Nothing changed."
-    say(f"{summary} {count(still_open, 'finding')} left." if still_open else summary)
+    left = f" {count(still_open, 'finding')} left." if still_open else ""
+    # Exit 2 means that nothing changed, so a report that cannot be written must not cause it.
+    with suppress(OSError):
+        say("\n".join([*_applied(results), summary + left]))
     return int(unmet or still_open > 0)
+
+
+def _applied(results: list[Result]) -> Iterator[str]:
+    for result in results:
+        if result.option and result.repair:
+            option = f"option {result.option.letter} ({result.option.title})"
+            for file in result.repair.files:
+                yield f"{plain(relative(file.path))}: {result.rule.name}: applied {option}"
