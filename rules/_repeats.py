@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from patcher.java import Node
+from patcher.java import Node, per_file
 from patcher.java.node import LOOPS, METHODS
 from patcher.tree import Version
 
@@ -36,6 +36,7 @@ class Repeats(NamedTuple):
         return "B" if self.fails_old else None
 
 
+@per_file
 def repeat_handling(sub_test: SubTest) -> Repeats:
     file = sub_test.method.file
     methods = file.methods(containing="nextNeighbor", reached_from=[sub_test.runner])
@@ -45,7 +46,9 @@ def repeat_handling(sub_test: SubTest) -> Repeats:
     tells_repeats = any(test["operator"].text not in ("<", ">") for test in tests)
     if not tells_repeats or len(loops) != 1 or not (loop := loops.pop()):
         return Repeats(tests, None, None)
-    runs = (_Run(tests, version, sub_test.runner) for version in (LAST_WITH_REPEATS, NEWEST))
+    sides = {side.text: side for test in tests for side in test.children}
+    previous = [n for n, s in sides.items() if not any(v.calls("nextNeighbor") for v in s.values)]
+    runs = (_Run(tests, previous, sub_test.runner, v) for v in (LAST_WITH_REPEATS, NEWEST))
     return Repeats(tests, *(run.fails(loop["body"].statements) for run in runs))
 
 
@@ -65,8 +68,10 @@ def _neighbour_tests(method: Node) -> list[Node]:
 
 class _Run(NamedTuple):
     tests: list[Node]
-    version: Version
+    previous: list[str]
+    """The variable that holds the neighbour before: only it can reveal a repeat."""
     runner: str
+    version: Version
 
     def fails(self, statements: list[Node], *, is_repeat_code: bool = False) -> bool | None:
         """Follow statements to a failure or to the next neighbour.
@@ -75,7 +80,7 @@ class _Run(NamedTuple):
         before, or that a test leads to (`is_repeat_code`), can be about the repeat.
         """
         for index, statement in enumerate(statements):
-            if not is_repeat_code and not statement.reads(*self._previous):
+            if not is_repeat_code and not statement.reads(*self.previous):
                 continue
             if statement.kind == "if_statement":
                 return self._fails_in(statement, statements[index + 1 :], is_repeat_code)
@@ -85,22 +90,16 @@ class _Run(NamedTuple):
                 return None
         return False
 
-    @property
-    def _previous(self) -> list[str]:
-        """The variable that holds the neighbour before: only it can reveal a repeat."""
-        sides = {side.text: side for test in self.tests for side in test.children}
-        return [n for n, s in sides.items() if not any(v.calls("nextNeighbor") for v in s.values)]
-
     def _fails_in(self, branch: Node, rest: list[Node], is_repeat_code: bool) -> bool | None:
         condition, outcomes = branch["condition"], set()
-        is_repeat_code |= condition.reads(*self._previous)
+        is_repeat_code |= condition.reads(*self.previous)
         taken = self.value(condition)
         for side in [True, False] if taken is None else [taken]:
             body = branch.field("consequence" if side else "alternative")
             inner = body.statements if body else []
             if inner and inner[-1].kind == "continue_statement":
                 outcomes.add(self.fails(inner, is_repeat_code=is_repeat_code))
-            elif is_repeat_code or (body and body.reads(*self._previous)):
+            elif is_repeat_code or (body and body.reads(*self.previous)):
                 outcome = self.fails(inner, is_repeat_code=is_repeat_code)
                 outcomes.add(self.fails(rest) if outcome is False else outcome)
             elif not (body and body.all("throw_statement")):  # else it is another check's failure

@@ -34,7 +34,7 @@ _NAME = re.compile(r"[\w$]+")
 _CONFLICT = re.compile(r"<<<<<<< ")
 
 per_file = lru_cache(maxsize=1)
-"""Decorates a function of a file that both a detector and a fix call, so that it runs once."""
+"""For an analysis that both a detector and a fix ask for: it then runs once for a file."""
 
 
 class Member:

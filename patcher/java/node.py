@@ -96,8 +96,8 @@ class Node:
             raise KeyError(f"{self!r} has no {name}")
         return self._wrap(raw)
 
-    def _key(self) -> tuple[int, int, str]:
-        return self.start, self.end, self.kind
+    def _key(self) -> tuple[JavaFile, int, int, str]:
+        return self.file, self.start, self.end, self.kind
 
     def _wrap(self, raw: SgNode) -> Node:
         return Node(self.file, self._parsed, raw)
