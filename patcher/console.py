@@ -15,6 +15,11 @@ def plain(text: object) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
 
 
+def plain_lines(text: str) -> str:
+    """The same for a text that keeps its line breaks."""
+    return "\n".join(map(plain, text.split("\n")))
+
+
 def paint(text: str, style: str) -> str:
     """Colour for stdout, if that is a terminal which wants it."""
     if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
@@ -28,7 +33,7 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     with suppress(OSError):  # there is nowhere left to complain
-        _write(sys.stderr, "\n".join(map(plain, text.split("\n"))))
+        _write(sys.stderr, plain_lines(text))
 
 
 def emit(data: bytes) -> None:

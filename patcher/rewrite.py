@@ -116,10 +116,11 @@ def _only_reading(file: JavaFile, rewrites: list[Rewrite]) -> list[_Match]:
 
 def _occurrences(scope: list[Token], rewrite: Rewrite) -> list[_Match]:
     texts = [token.text for token in scope]
-    forms = [(words(rewrite.before), False), (words(rewrite.after), True)]
+    old, new = words(rewrite.before), words(rewrite.after)
+    forms = [(old, False)] if old == new else [(old, False), (new, True)]
     found = [
         _Match(rewrite, scope[at : at + len(wanted)], is_done)
-        for wanted, is_done in forms[: 1 + rewrite.changes_code]
+        for wanted, is_done in forms
         for at, text in enumerate(texts)
         if [text] == wanted[:1] and texts[at : at + len(wanted)] == wanted
     ]

@@ -70,8 +70,9 @@ class Check:
 
         tests: list[Node] = []
         for node in self._all("binary_expression", "method_invocation"):
-            if not (tests and node in tests[-1].statement) and has_both(node):
-                tests += [node] * _can_fail(node.statement)
+            is_in_last_test = bool(tests) and node in tests[-1].statement
+            if not is_in_last_test and has_both(node) and _can_fail(node.statement):
+                tests.append(node)
         return tests
 
     @property
@@ -104,7 +105,7 @@ class Check:
             or any(not call.field("object") for call in part.calls(*hooks))
         ]
 
-    @property
+    @cached_property
     def guard(self) -> Node | None:
         """The method of this file that the exemptions call."""
         calls = [call for part in self.exemptions for call in part.all("method_invocation")]

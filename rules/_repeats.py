@@ -104,7 +104,7 @@ class _Run(NamedTuple):
                 outcomes.add(self.fails(rest) if outcome is False else outcome)
             elif not (body and body.all("throw_statement")):  # else it is another check's failure
                 outcomes.add(self.fails(rest))
-        return outcomes.pop() if len(outcomes) == 1 else None
+        return _agreed(outcomes)
 
     def value(self, expression: Node, steps: int = _MAX_STEPS) -> bool | None:
         """What a condition comes to. CheckIndex itself always reads a SegmentReader."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from patcher.java import JavaFile, Node, per_file
 
 ENTRY_POINTS = ("checkIndex", "testSegment")
+HNSW_RUNNER = "testHnswGraphs"
 
 
 class SubTest(NamedTuple):
@@ -40,7 +41,7 @@ def sub_tests(file: JavaFile) -> list[SubTest]:
 def hnsw_sub_test(file: JavaFile) -> SubTest | None:
     """The one sub-test that `hnsw-rethrow` looks after, and `dropped-error` leaves to it."""
     found = sub_tests(file)
-    by_runner = (s for s in found if s.runner == "testHnswGraphs")
+    by_runner = (s for s in found if s.runner == HNSW_RUNNER)
     by_status = (s for s in found if "hnswgraph" in (s.field + s.status_class.name).lower())
     return next(by_runner, None) or next(by_status, None)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from patcher.java import Node
-from patcher.java.node import LOOPS
+from patcher.java.node import LOOPS, METHODS
 
 _LOGGING = re.compile(r"print|format|log|debug|trace|info", re.IGNORECASE)
 
@@ -18,7 +18,7 @@ class Walk:
 
     def __init__(self, loop: Node, leader: Node, follower: Node) -> None:
         self.loop, self.leader, self.follower = loop, leader, follower
-        self.method = loop.ancestors("method_declaration", "constructor_declaration")[-1]
+        self.method = loop.ancestors(*METHODS)[-1]
         self._steps = _steps(loop)
         self._leader_names, self._follower_names = self._names(leader), self._names(follower)
         self._comparisons = [c for c in loop.all("binary_expression") if self._pairs(c.children)]

@@ -18,7 +18,7 @@ from patcher.tree import VERSION_CLASS, Tree
 
 from ._chain import add_clause
 from ._repeats import repeat_handling
-from ._subtests import ENTRY_POINTS, SubTest, hnsw_sub_test, rethrows
+from ._subtests import ENTRY_POINTS, HNSW_RUNNER, SubTest, hnsw_sub_test, rethrows
 
 rule = Rule(
     "hnsw-rethrow",
@@ -27,7 +27,6 @@ rule = Rule(
     about=__doc__,
 )
 
-RUNNER = "testHnswGraphs"
 WRITER = "org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsWriter"
 # `nnodes[i] -= nnodes[i - 1]`, or the same with `=`, without spaces.
 DELTA_IN_PLACE = re.compile(r"-?=(\w+)\[(\w+)(?:]-\1\[\2)?-1]")
@@ -38,8 +37,8 @@ GATE_VERSION = "LUCENE_10_2_0"
 def detect(file: JavaFile, tree: Tree) -> Finding:
     sub_test = hnsw_sub_test(file)
     if not sub_test:
-        callers = file.methods(containing=RUNNER, reached_from=ENTRY_POINTS)
-        if calls := [call for caller in callers for call in caller.calls(RUNNER)]:
+        callers = file.methods(containing=HNSW_RUNNER, reached_from=ENTRY_POINTS)
+        if calls := [call for caller in callers for call in caller.calls(HNSW_RUNNER)]:
             return Finding(State.AFFECTED, "the HNSW test's status is never stored", calls)
         return Finding(State.ABSENT, "this version has no HNSW graph test")
 

@@ -43,10 +43,9 @@ SUITES = {
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
     checks, unfollowed = survey(file)
-    findings = [judge(check, tree) for check in checks]
     if unfollowed:
         return Finding(State.AFFECTED, NEVER_SCORED, unfollowed)
-    if findings:
+    if findings := [judge(check, tree) for check in checks]:
         return next((finding for finding in findings if finding.is_open), findings[0])
     if bullet := promise(file):
         documented = [member.head for member in file.members if member.span[0] >= bullet[1]]

@@ -124,6 +124,11 @@ def change(path, old, new, count=-1):
     path.write_bytes(text.replace(old, new, count).encode())
 
 
+def fix(target, letter):
+    assert patcher("apply", "--fix", letter, target).status == 0
+    return target.read_text()
+
+
 def snapshot(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

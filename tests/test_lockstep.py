@@ -1,5 +1,5 @@
 import pytest
-from support import assert_declined, change, fixture, patcher, results, verdict
+from support import assert_declined, change, fix, fixture, patcher, results, verdict
 
 RULE = "lockstep"
 ASSERTION = "assertEquals(fullDoc, doc);"
@@ -9,11 +9,6 @@ SECOND_LOOP = "    // In jumps."
 @pytest.fixture
 def target(tmp_path):
     return fixture(RULE, "main", tmp_path)
-
-
-def fix(target, letter):
-    assert patcher("apply", "--fix", letter, target).status == 0
-    return target.read_text()
 
 
 def test_finding_is_at_both_assertions(target):

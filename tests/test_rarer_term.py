@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import assert_declined, change, fixture, patcher, verdict
+from support import assert_declined, change, fix, fixture, patcher, verdict
 
 RULE = "rarer-term"
 DEAD = "rareScorer = model.scorer(1f, field, stats)"
@@ -12,11 +12,6 @@ COMPARISON = "if (rareScore < usual)"
 @pytest.fixture
 def target(tmp_path):
     return fixture(RULE, "main", tmp_path)
-
-
-def fix(target, letter):
-    assert patcher("apply", "--fix", letter, target).status == 0
-    return target.read_text()
 
 
 def test_casts_where_the_version_is_unknown(target):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -46,6 +47,20 @@ class _Lines:
         self.lines = logical_lines(file.text[start:].rstrip() + "\n")
         self.starts = list(accumulate(map(len, self.lines), initial=start))
 
+    @cached_property
+    def words(self) -> list[str]:
+        return words("".join(self.lines))
+
+    @cached_property
+    def unit(self) -> str:
+        return indent_unit(self.file.skeleton)
+
+    @cached_property
+    def _all_scopes(self) -> list[_Scope]:
+        members = [_Scope(m.owner, m.name, m.span) for m in self.file.members if m.name]
+        types = [_Scope(name, "", (node.start, node.end)) for name, node in self.file.types]
+        return [*members, *reversed(types)]
+
     def text(self, lines: range) -> str:
         return "".join(self.lines[lines.start : lines.stop])
 
@@ -59,11 +74,7 @@ class _Lines:
     def scopes(self, lines: range) -> list[_Scope]:
         """The member and the classes around these lines, innermost first."""
         start, end = self.code_span(lines)
-        members = [_Scope(m.owner, m.name, m.span) for m in self.file.members if m.name]
-        types = [_Scope(name, "", (node.start, node.end)) for name, node in self.file.types]
-        around = (
-            s for s in (*members, *reversed(types)) if s.span[0] <= start and end <= s.span[1]
-        )
+        around = (s for s in self._all_scopes if s.span[0] <= start and end <= s.span[1])
         return [scope for scope in around if start < end or scope.span[0] < start]
 
     def line_number(self, index: int) -> int:
@@ -80,7 +91,7 @@ def derive(diff: AppliedDiff) -> tuple[list[str], list[Rewrite]]:
         raise diff.refusal(1, f"and the rest leave a file that does not parse: {error}") from None
     old, new = _Lines(diff.old), _Lines(diff.new)
     changes = list(_changes(diff, old, new))
-    if words(old.text(range(len(old.lines)))) == words(new.text(range(len(new.lines)))):
+    if old.words == new.words:
         raise diff.refusal(1, "changes only comments, layout or imports: there is no code to match")
 
     imports = sorted(declared_imports(diff.new).keys() - declared_imports(diff.old).keys())
@@ -88,7 +99,7 @@ def derive(diff: AppliedDiff) -> tuple[list[str], list[Rewrite]]:
         regions = _widened(changes, context, old)
         rewrites = [_rewrite(region, old, new) for region in regions]
         try:
-            _prove(rewrites, diff)
+            _prove(rewrites, old, new)
         except Decline as failure:
             index = rewrites.index(failure.rewrite) if isinstance(failure, Unmatched) else 0
             line = old.line_number((regions[index].old.start + regions[index].old.stop) // 2)
@@ -148,23 +159,21 @@ def _rewrite(region: _Region, old: _Lines, new: _Lines) -> Rewrite:
     """The two texts, moved to the left margin and indented by two spaces a level."""
     sides = [text.split("\n")[:-1] for text in (old.text(region.old), new.text(region.new))]
     margin = min((indentation(line) for side in sides for line in side if line.strip()), key=len)
-    unit = indent_unit(old.file.skeleton)
 
     def moved(line: str) -> str:
         indent = indentation(line)
         return (
-            indent.removeprefix(margin).replace(unit, "  ") + line[len(indent) :]
+            indent.removeprefix(margin).replace(old.unit, "  ") + line[len(indent) :]
         ).rstrip() + "\n"
 
     before, after = ("".join(map(moved, side)) for side in sides)
     return Rewrite(region.scope.owner, region.scope.member, before, after)
 
 
-def _prove(rewrites: list[Rewrite], diff: AppliedDiff) -> None:
-    result = splice(diff.old, in_order(rewrite_all(diff.old, rewrites)))
-    list(rewrite_all(diff.new, rewrites))  # raises, naming the rewrite that is in doubt
-    if judge(diff.new, rewrites, "").state is not State.FIXED:
+def _prove(rewrites: list[Rewrite], old: _Lines, new: _Lines) -> None:
+    result = splice(old.file, in_order(rewrite_all(old.file, rewrites)))
+    list(rewrite_all(new.file, rewrites))  # raises, naming the rewrite that is in doubt
+    if judge(new.file, rewrites, "").state is not State.FIXED:
         raise Decline("the changed code still has the old form")
-    actual, expected = _Lines(result), _Lines(diff.new)
-    if words("".join(actual.lines)) != words("".join(expected.lines)):
+    if _Lines(result).words != new.words:
         raise Decline("the rewrites would not give the diff's result")

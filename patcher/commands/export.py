@@ -1,6 +1,6 @@
 import re
 from argparse import Namespace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from patcher import git
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
     tops = {next(git.work_trees(target.path.parent), None) for target in targets}
     if len(tops) != 1 or (top := tops.pop()) is None:
         raise FileError(args.path, f"export needs {rule.file} in one git checkout")
-    at_head = partial(git.read_committed, top)
+    at_head = cache(partial(git.read_committed, top))
     sources = Sources(at_head)
     committed = [target for target in targets if sources.find(target.path)]
     results = [r for r in examine(committed, choices, sources) if r.finding.is_open]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from patcher.commands.shared import announce_options, choices_from, examine_paths, report_left_alone
-from patcher.console import count, paint, plain, say, warn
+from patcher.console import count, paint, plain_lines, say, warn
 from patcher.errors import PatcherError
 from patcher.jvm import jars
 from patcher.jvm.jdk import Jdk
@@ -112,7 +112,7 @@ def _table(rows: list[Row], bench: Bench, is_proved: bool) -> str:
     ]
     wrong = [row for row in rows if not row.is_ok]
     for row in wrong:
-        detail = "\n".join(map(plain, _detail(row).split("\n"))) or "it passes without the fix"
+        detail = plain_lines(_detail(row)) or "it passes without the fix"
         lines += [
             "",
             f"{row.result.rule.name}: {row.scenario.name}",

@@ -24,6 +24,9 @@ class Api(NamedTuple):
     version: tuple[int, int, int]
     has_class: Callable[[str], bool]
 
+    def is_at_least(self, version: str) -> bool:
+        return self.version >= tuple(map(int, version.split(".")))
+
 
 def render(template: str, api: Api) -> str:
     """Return the Java source for `api`. A malformed directive raises ValueError."""
@@ -42,7 +45,7 @@ def _resolve(template: str, api: Api) -> str:
     for number, line in enumerate(template.splitlines(keepends=True), 1):
         match line.split():
             case ["//#if", "since", version] if re.fullmatch(r"\d+(\.\d+){0,2}", version):
-                branches.append(api.version >= tuple(map(int, version.split("."))))
+                branches.append(api.is_at_least(version))
             case ["//#if", "has", name]:
                 branches.append(api.has_class(name))
             case ["//#else"] if branches:

@@ -32,9 +32,11 @@ class Scenario(NamedTuple):
     needs: Sequence[str] = ()
     """Classes of the user's tree to compile along. Without them, the scenario is left out."""
 
+    def is_for(self, option: str) -> bool:
+        return not self.options or option in self.options
+
     def applies(self, option: str, api: Api) -> bool:
-        is_new_enough = api.version >= tuple(map(int, self.since.split(".")))
-        return is_new_enough and option in (self.options or [option])
+        return api.is_at_least(self.since) and self.is_for(option)
 
 
 class Proof(NamedTuple):
@@ -76,4 +78,4 @@ class Proof(NamedTuple):
     def ships_regression(self, option: str) -> bool:
         """Whether the regression test passes with this option, and fails without it."""
         own = [s for s in self.scenarios if s.test.partition("#")[0] == self.regression]
-        return any(s.shows_bug and option in (s.options or [option]) for s in own)
+        return any(s.shows_bug and s.is_for(option) for s in own)
