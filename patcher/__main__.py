@@ -1,3 +1,3 @@
-from patcher.cli import console_script
+from patcher.cli.main import console_script
 
 console_script()

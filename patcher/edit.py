@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from patcher.errors import Decline
 from patcher.java import JavaFile, Node
+from patcher.java.layout import Style, ends_line, line_end, line_start, next_line, starts_line
 from patcher.java.masking import Span
-from patcher.layout import Style, ends_line, line_end, line_start, next_line, starts_line
 
 _AFTER_BLANK = re.compile(r"\n[ \t\r]*\n\Z")
 

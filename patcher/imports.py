@@ -7,8 +7,8 @@ from typing import NamedTuple
 from patcher.edit import Edit, past_remark, remove, splice
 from patcher.errors import Decline
 from patcher.java import JavaFile
+from patcher.java.layout import Style
 from patcher.java.masking import Span
-from patcher.layout import Style
 
 _IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
 

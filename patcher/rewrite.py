@@ -11,10 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from patcher.edit import Edit
+from patcher.engine.redo import has_comments_of, redo
 from patcher.errors import Decline
 from patcher.java import JavaFile, Node
 from patcher.java.tokens import Token, tokens, words
-from patcher.redo import has_comments_of, redo
 from patcher.rule import Finding, State
 
 

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from patcher.edit import Edit
 from patcher.errors import Decline
 from patcher.imports import Import
-from patcher.java import JavaFile, Node
+from patcher.java import JavaFile, Place
 from patcher.tree import Tree
 
-__all__ = ["Decline", "Finding", "Option", "Remainder", "Rule", "State", "Steps"]
+__all__ = ["Commit", "Decline", "Finding", "Option", "Remainder", "Rule", "State", "Steps"]
 
 
 class State(StrEnum):
+    """From the worst to the best. Only the engine says `accepted`, in the place of `unknown`."""
+
     AFFECTED = "affected"
     PARTIAL = "partial"
+    UNKNOWN = "unknown"
+    ACCEPTED = "accepted"
     FIXED = "fixed"
     ABSENT = "absent"
 
@@ -27,13 +32,19 @@ class Finding(NamedTuple):
 
     state: State
     message: str
-    at: Sequence[Node] = ()
+    at: Sequence[Place] = ()
     option: str | None = None
     """The letter of the option that the file already has, in whole or in part."""
+    rests_on: Sequence[Place] = ()
+    """The code that decides an `unknown`, for `patcher accept`. Empty means the whole file."""
+
+    @property
+    def is_bug(self) -> bool:
+        return self.state in (State.AFFECTED, State.PARTIAL)
 
     @property
     def is_open(self) -> bool:
-        return self.state in (State.AFFECTED, State.PARTIAL)
+        return self.is_bug or self.state is State.UNKNOWN
 
 
 class Remainder(NamedTuple):
@@ -55,21 +66,46 @@ class Option(NamedTuple):
     """What makes the option unsafe, if it is."""
 
 
+class Commit(NamedTuple):
+    """The commit that a rule was made from."""
+
+    id: str
+    subject: str
+    author: str
+    """As `Name <address>`."""
+
+
 class Rule:
     """One bug. `about`, and the docstring of each option's fix, are what `explain` prints."""
 
     detect: Detector
 
     def __init__(
-        self, name: str, *, file: str, summary: str, about: str | None, recommended: str = "A"
+        self,
+        name: str,
+        *,
+        file: str,
+        summary: str,
+        about: str | None,
+        recommended: str = "A",
+        caution: str = "",
+        paths: Sequence[str] = (),
+        commit: Commit | None = None,
     ) -> None:
         self.name = name
         self.file = file
         self.summary = summary
         self.about = (about or summary).strip()
         self.recommended = recommended
+        self.caution = caution
+        """One line that holds for every option. `apply` prints it."""
+        self.paths = paths
+        """For a rule that is judged once per tree: its files, where they were first seen."""
+        self.commit = commit
+        self.undo: Fix | None = None
+        """Takes the fix out again, so that an earlier fix can be recognised beneath it."""
         self.options: dict[str, Option] = {}
-        self.module_path = ""
+        self.folder, self.module_path = Path(), ""
 
     def detector(self, detect: Detector) -> Detector:
         self.detect = detect

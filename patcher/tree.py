@@ -5,8 +5,8 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from patcher.files.sources import Sources
 from patcher.java import JavaFile
-from patcher.sources import Sources
 
 Version = tuple[int, int, int]
 

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import pytest
 
-from patcher.cli import main
+from patcher.cli.main import main
+from patcher.engine.registry import load_rules
 from patcher.errors import PatcherError
 from patcher.goldens.fixtures import copy_fixture, shapes
 from patcher.java.tokens import words
 from patcher.jvm.jdk import Jdk
-from patcher.registry import load_rules
 
 ROOT = Path(__file__).parent.parent
 GOLDEN = ROOT / "golden"

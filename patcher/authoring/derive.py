@@ -12,9 +12,9 @@ from patcher.edit import in_order, splice
 from patcher.errors import Decline, FileError
 from patcher.imports import declared_imports
 from patcher.java import JavaFile
+from patcher.java.layout import indent_unit, indentation, next_line
 from patcher.java.masking import Span
 from patcher.java.tokens import logical_lines, words
-from patcher.layout import indent_unit, indentation, next_line
 from patcher.rewrite import Rewrite, Unmatched, judge, rewrite_all
 from patcher.rule import State
 

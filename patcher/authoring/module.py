@@ -7,7 +7,7 @@ from pathlib import Path
 import libcst as cst
 import libcst.matchers as m
 
-from patcher.layout import COLUMNS
+from patcher.java.layout import COLUMNS
 from patcher.rewrite import Rewrite
 
 _TEMPLATE = Path(__file__).with_name("template.py")

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
-from patcher import git
 from patcher.errors import FileError, relative
+from patcher.files import git
+from patcher.files.sources import MAX_FILE_BYTES, TOO_LARGE, Sources
 from patcher.java import JavaFile
-from patcher.sources import MAX_FILE_BYTES, TOO_LARGE, Sources
 
 
 class AppliedDiff(NamedTuple):

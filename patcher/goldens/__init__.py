@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from patcher.choices import Choices
-from patcher.plan import Change, Result, combine, examine
+from patcher.engine.choices import Choices
+from patcher.engine.plan import Change, Result, combine, examine
+from patcher.files.sources import Sources
+from patcher.files.targets import Target
 from patcher.rule import Rule
-from patcher.sources import Sources
-from patcher.targets import Target
 
 
 class Verdict(NamedTuple):

@@ -9,16 +9,16 @@ import io
 import re
 from collections.abc import Iterator
 
+from patcher.engine.registry import golden_folder
 from patcher.errors import FileError, relative
-from patcher.git import blob_id
+from patcher.files.git import blob_id
+from patcher.files.sources import Sources, read_disk
+from patcher.files.targets import Target
+from patcher.files.writer import write_files
 from patcher.goldens import Verdict, run_option
 from patcher.java import JavaFile
-from patcher.registry import golden_folder
 from patcher.rule import Rule
-from patcher.sources import Sources, read_disk
-from patcher.targets import Target
 from patcher.tree import Tree
-from patcher.writer import write_files
 
 _UNCHANGED = "-"
 Row = dict[str, str]

@@ -11,14 +11,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from patcher.diffs import file_diff
+from patcher.engine.registry import golden_folder
 from patcher.errors import relative
+from patcher.files.diffs import file_diff
+from patcher.files.sources import Sources, read_disk
+from patcher.files.targets import find_targets
+from patcher.files.writer import write_files
 from patcher.goldens import Verdict, run_option
-from patcher.registry import golden_folder
 from patcher.rule import Rule
-from patcher.sources import Sources, read_disk
-from patcher.targets import find_targets
-from patcher.writer import write_files
 
 
 def shapes(rule: Rule) -> list[Path]:

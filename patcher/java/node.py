@@ -56,16 +56,33 @@ class _Parsed:
         return by_name
 
 
-class Node:
+class Place:
+    """A span of a file."""
+
+    __slots__ = ("end", "file", "start")
+
+    def __init__(self, file: JavaFile, start: int, end: int) -> None:
+        self.file, self.start, self.end = file, start, end
+
+    @property
+    def text(self) -> str:
+        """The code, with its comments blanked."""
+        return self.file.code[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.file.position(self.start)[0]
+
+
+class Node(Place):
     """A node of the syntax tree, with its place in the file. It holds no comments."""
 
-    __slots__ = ("_parsed", "_raw", "end", "file", "kind", "start")
+    __slots__ = ("_parsed", "_raw", "kind")
 
     def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
-        self.file, self._parsed, self._raw = file, parsed, raw
-        self.start: int = parsed.place(span.start.index)
-        self.end: int = parsed.place(span.end.index)
+        super().__init__(file, parsed.place(span.start.index), parsed.place(span.end.index))
+        self._parsed, self._raw = parsed, raw
         self.kind: str = raw.kind()
 
     @classmethod
@@ -101,14 +118,6 @@ class Node:
 
     def _wrap(self, raw: SgNode) -> Node:
         return Node(self.file, self._parsed, raw)
-
-    @property
-    def text(self) -> str:
-        return self.file.code[self.start : self.end]
-
-    @property
-    def line(self) -> int:
-        return self.file.position(self.start)[0]
 
     @property
     def one_line(self) -> str:

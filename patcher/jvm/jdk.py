@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from patcher.errors import PatcherError
-from patcher.process import Finished, run
+from patcher.files.process import Finished, run
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 600

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from patcher.errors import PatcherError
-from patcher.process import run
+from patcher.files.process import run
 
 SECONDS = 900
 _GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from patcher.engine.registry import proof_folder
 from patcher.errors import FileError
 from patcher.jvm.dialect import Api, render
-from patcher.registry import proof_folder
 from patcher.rule import Finding, Rule
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.console import warn
+from patcher.engine.plan import Result
 from patcher.errors import PatcherError
+from patcher.files.sources import Sources
 from patcher.java import JavaFile
 from patcher.jvm.jars import Jars
 from patcher.jvm.jdk import CompileError, Jdk
 from patcher.jvm.proofs import Proof, Scenario
-from patcher.plan import Result
 from patcher.rule import State
-from patcher.sources import Sources
 from patcher.tree import Tree
 
 _RUNNER = Path(__file__).with_name("ScenarioRunner.java")

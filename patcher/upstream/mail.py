@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import PatcherError
-from patcher.git import git
+from patcher.files.git import git
 
 
 class Author(NamedTuple):

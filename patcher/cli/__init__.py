@@ -1,0 +1,1 @@
+"""The command line: its arguments, one module per command, and the reports."""

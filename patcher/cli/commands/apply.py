@@ -1,0 +1,42 @@
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import suppress
+
+from patcher.cli.commands.shared import (
+    announce_options,
+    choices_from,
+    plan_changes,
+    report_left_alone,
+)
+from patcher.console import count, plain, say
+from patcher.engine.plan import Result
+from patcher.errors import relative
+from patcher.files.sources import Sources
+from patcher.files.writer import Replacement, remove_leftovers, replace_files
+
+
+def run(args: Namespace) -> int:
+    choices, sources = choices_from(args), Sources()
+    results, changes = plan_changes(args.paths, choices, sources)
+    replace_files(
+        [Replacement(c.before.path, c.before.encode(), c.after.encode()) for c in changes]
+    )
+    remove_leftovers(sources.paths_read)
+
+    announce_options(results)
+    unmet = report_left_alone(results, choices)
+    still_open = sum(not result.is_resolved for result in results)
+    summary = f"Changed {count(len(changes), 'file')}." if changes else "Nothing changed."
+    left = f" {count(still_open, 'finding')} left." if still_open else ""
+    # Exit 2 means that nothing changed, so a report that cannot be written must not cause it.
+    with suppress(OSError):
+        say("\n".join([*_applied(results), summary + left]))
+    return int(unmet or still_open > 0)
+
+
+def _applied(results: list[Result]) -> Iterator[str]:
+    for result in results:
+        if result.option and result.repair:
+            option = f"option {result.option.letter} ({result.option.title})"
+            for file in result.repair.files:
+                yield f"{plain(relative(file.path))}: {result.rule.name}: applied {option}"

@@ -1,0 +1,70 @@
+import io
+import tempfile
+import zipfile
+from argparse import Namespace
+from pathlib import Path
+
+from patcher import __version__
+from patcher.cli.commands.shared import (
+    announce_options,
+    choices_from,
+    plan_changes,
+    report_left_alone,
+)
+from patcher.console import plain, say, warn
+from patcher.errors import FileError, PatcherError
+from patcher.files.sources import Sources
+from patcher.files.writer import write_files
+from patcher.jvm import jars
+from patcher.jvm.jdk import Jdk
+from patcher.tree import VERSION_CLASS, java_level
+
+_LEGAL = ("META-INF/LICENSE.txt", "META-INF/NOTICE.txt")
+
+
+def run(args: Namespace) -> int:
+    choices, output = choices_from(args), Path(args.output)
+    if output.suffix != ".jar":
+        raise FileError(output, "the output's name must end in .jar")
+    jdk = Jdk(java_level(jars.parse_release(args.release)))
+
+    with tempfile.TemporaryDirectory(prefix="patcher-") as folder:
+        scratch = Path(folder).resolve()
+        release = jars.from_release(args.release, sources_into=scratch / "lucene")
+        # The test framework only: a jar for tests must not change how the product behaves.
+        results, changes = plan_changes(
+            [str(scratch / "lucene/test-framework")], choices, Sources()
+        )
+        announce_options(results)
+        unmet = report_left_alone(results, choices)
+        if not changes:
+            raise PatcherError(f"no selected rule changes the test framework of {args.release}")
+        warn(f"Compiling for Java {jdk.level} with {jdk}...")
+        fixed = {change.after.path.name: change.after.text for change in changes}
+        classes = jdk.compile(fixed, release.paths, scratch / "build")
+        entries = {
+            path.relative_to(classes).as_posix(): path.read_bytes()
+            for path in sorted(classes.rglob("*.class"))
+        }
+
+    fixes = [
+        f"{r.rule.file}: {r.rule.name} {r.option.letter}" for r in results if r.option and r.repair
+    ]
+    notice = f"Classes of Apache Lucene {args.release}, changed by patcher {__version__}:"
+    metadata = {
+        "META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\r\n\r\n",
+        **{name: release.read(VERSION_CLASS, name) for name in _LEGAL},
+        "META-INF/MODIFICATIONS.txt": "\n".join([notice, *fixes, ""]).encode(),
+    }
+    write_files({output: _jar(metadata | entries)}, overwrite=True)
+    say(f"Wrote {plain(output)} ({'; '.join(fixes)}). Put it first on the test class path.")
+    return int(unmet)
+
+
+def _jar(entries: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as jar:
+        for name, data in entries.items():
+            # A bare ZipInfo has a fixed date, so the same input gives the same jar.
+            jar.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,1 @@
+"""Load the rules, choose their options, match, plan the fixes and re-check them."""

@@ -1,0 +1,81 @@
+"""Load rules. In a rules folder, each is `NAME.py` or `NAME/rule.py`; `_NAME` is shared code."""
+
+import importlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+
+from patcher.errors import FileError, PatcherError
+from patcher.rule import Rule
+
+_PACKAGE = Path(__file__).parent.parent
+# `rules/` and `golden/` are inside the package in a wheel, and beside it in a checkout.
+_BUNDLE = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
+BUILT_IN = _BUNDLE / "rules"
+
+
+def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
+    """The built-in rules and then those in the folders, by name."""
+    rules: dict[str, Rule] = {}
+    for folder in dict.fromkeys([BUILT_IN, *(Path(folder).resolve() for folder in folders)]):
+        for rule in _load_folder(folder):
+            if (taken := rules.setdefault(rule.name, rule)) is not rule:
+                cause = f"the name {rule.name} is taken by {taken.module_path}"
+                raise FileError(rule.module_path, cause)
+    return rules
+
+
+def named_rule(rules: dict[str, Rule], name: str) -> Rule:
+    if name not in rules:
+        raise PatcherError(f"there is no rule {name!r}; the rules are {', '.join(rules)}")
+    return rules[name]
+
+
+def is_built_in(rule: Rule) -> bool:
+    return rule.folder == BUILT_IN
+
+
+def golden_folder(rule: Rule) -> Path:
+    return (_BUNDLE if is_built_in(rule) else rule.folder) / "golden" / rule.name
+
+
+def proof_folder(rule: Rule) -> Path:
+    home = Path(rule.module_path).parent
+    return home / "proofs" / rule.name if home == rule.folder else home / "proof"
+
+
+def _load_folder(folder: Path) -> Iterator[Rule]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError as error:
+        raise FileError(folder, error) from None
+    # The folder becomes a package, so that its modules can share code by relative import
+    # and none of them can shadow a module on sys.path.
+    package = ModuleType(f"patcher_rules_{len(sys.modules)}")
+    package.__path__ = [str(folder)]
+    sys.modules[package.__name__] = package
+    for name in names:
+        path = folder / name if name.endswith(".py") else folder / name / "rule.py"
+        if not name.startswith(("_", ".")) and os.path.lexists(path):
+            yield _load_module(package, folder, path)
+
+
+def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
+    parts = path.relative_to(folder).with_suffix("").parts
+    setting = sys.dont_write_bytecode
+    sys.dont_write_bytecode |= folder != BUILT_IN  # leave nothing in the user's folder
+    try:
+        module = importlib.import_module(".".join([package.__name__, *parts]))
+    except (Exception, SystemExit) as error:
+        raise FileError(path, f"broken rule: {type(error).__name__}: {error}") from None
+    finally:
+        sys.dont_write_bytecode = setting
+    rule = getattr(module, "rule", None)
+    if not isinstance(rule, Rule):
+        raise FileError(path, "broken rule: the module must set `rule = Rule(...)`")
+    if not hasattr(rule, "detect") or rule.recommended not in rule.options:
+        raise FileError(path, f"broken rule: it needs a detector and option {rule.recommended}")
+    rule.folder, rule.module_path = folder, str(path)
+    return rule
