@@ -1,12 +1,13 @@
 from pathlib import Path
 
 import pytest
+from support import ROOT, RULES
 
 from patcher.jvm.dialect import Api, render
 
 MAIN = Api((11, 0, 0), lambda name: True)
 OLD = Api((8, 0, 0), lambda name: False)
-TEMPLATES = sorted((Path(__file__).parent.parent / "rules" / "proof").glob("*/*.java"))
+TEMPLATES = sorted(ROOT.glob("rules/*/proof/*.java"))
 
 IMPORTS = """\
 package org.apache.lucene.search;
@@ -67,6 +68,10 @@ def test_imports_move_on_older_trees() -> None:
         "import org.apache.lucene.search.similarities.BaseSimilarityTestCase;",
         "import org.apache.lucene.store.Directory;",
     ]
+
+
+def test_every_bundled_rule_has_templates() -> None:
+    assert {path.parent.parent.name.replace("_", "-") for path in TEMPLATES} == set(RULES)
 
 
 @pytest.mark.parametrize("path", TEMPLATES, ids=lambda path: path.name)
