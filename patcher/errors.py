@@ -1,11 +1,31 @@
-"""The two ways in which work stops short: an error of the run, and a declined fix."""
+"""The two ways in which work stops short, and how messages show paths and commands."""
 
 import os
+import re
+import shlex
+from collections.abc import Iterable
 
 
-def relative(path: str | os.PathLike[str]) -> str:
+def relative(path: str | os.PathLike[str], start: str | os.PathLike[str] = os.curdir) -> str:
     """A path as every message shows it: from the current folder, with forward slashes."""
-    return os.path.relpath(path).replace(os.sep, "/")
+    try:
+        shown = os.path.relpath(path, start)
+    except ValueError:  # Windows has no relative path to another drive
+        shown = os.fspath(path)
+    return shown.replace(os.path.sep, "/")
+
+
+def shell_command(words: Iterable[str]) -> str:
+    """A command that can be pasted into this system's shell."""
+    return " ".join(map(_quoted_for_windows if os.path.sep == "\\" else shlex.quote, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    if re.fullmatch(r"[\w=:./\\-]+", word):
+        return word
+    if not re.search('[$`%"\u201c-\u201e]', word):
+        return f'"{word}"'  # cmd and PowerShell read this alike
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"  # only PowerShell can say it
 
 
 class PatcherError(Exception):

@@ -1,6 +1,5 @@
 """The Lucene tree around a file, as far as rules may see it."""
 
-import os
 import re
 from functools import cached_property
 from pathlib import Path
@@ -51,10 +50,15 @@ class Tree:
         places = [root / class_file(name) for root in self._roots]
         places += [folder / class_file(simple) for folder in self._folders]
         for place in places:
-            file = self._sources.find(Path(os.path.realpath(place)))
+            file = self._sources.follow(place)
             if file and file.package == package:
                 return file
         return None
+
+    def locate(self, path: str) -> JavaFile | None:
+        """One of `rule.paths`, wherever this tree has it: packages move, so it goes by name."""
+        place = self._sources.located[path]
+        return self._sources.follow(place) if place else None
 
     @cached_property
     def version(self) -> Version | None:

@@ -12,7 +12,8 @@ from unidiff.patch import PatchedFile, PatchSet
 
 from patcher.errors import FileError, relative
 from patcher.files import git
-from patcher.files.sources import MAX_FILE_BYTES, TOO_LARGE, Sources
+from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
+from patcher.files.sources import Sources
 from patcher.java import JavaFile
 
 

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from patcher import __version__
-from patcher.errors import PatcherError
 
-# With a fixed width, argparse does not import shutil and the compressors that come with it.
 _HELP = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=30)
+_LOAD_RULES = "also load the rules in this folder (they are Python)"
+_WRITE_RULES = "the folder to write to; needed unless `git config patcher.rules` names one"
 _EXAMPLES = """\
 examples:
   patcher check ~/lucene              what is wrong, and where
   patcher diff ~/lucene               the recommended fixes, as a patch
   patcher apply --fix lockstep=A      fix this folder, with another option for one rule
+  patcher status main 'releases/*'    which branches and tags have which fix
   patcher explain rarer-term          one bug, its options and their trade-offs
   patcher verify --release 9.12.3     show the bugs on a JVM, and then gone
   patcher export lockstep > fix.patch
@@ -24,17 +25,33 @@ exit status: 0 nothing left to do, 1 findings remain, 2 bad usage or input (noth
 
 
 def _paths_and_choices(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", default=["."], metavar="PATH", help="default: .")
+    parser.add_argument(
+        "paths", nargs="*", default=["."], metavar="PATH", help="folders or files; default: ."
+    )
     _choices(parser)
 
 
 def _check(parser: ArgumentParser) -> None:
     _paths_and_choices(parser)
-    parser.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
+    parser.add_argument("--staged", action="store_true", help="check what would be committed")
+    _format(parser, "text", "json", "sarif", "github")
+
+
+def _status(parser: ArgumentParser) -> None:
+    refs = "a branch, tag or commit, or a pattern in quotes; default: the work tree"
+    parser.add_argument("refs", nargs="*", metavar="REF", help=refs)
+    _choices(parser)
+    _format(parser, "text", "json")
+
+
+def _accept(parser: ArgumentParser) -> None:
+    parser.add_argument("rule", metavar="RULE", help="the rule that says `unknown`")
+    parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="default: .")
+    parser.add_argument("--reason", metavar="TEXT", required=True, help="why the code is right")
 
 
 def _explain(parser: ArgumentParser) -> None:
-    parser.add_argument("rule", nargs="?", metavar="RULE")
+    parser.add_argument("rule", nargs="?", metavar="RULE", help="default: list them all")
 
 
 def _golden(parser: ArgumentParser) -> None:
@@ -48,25 +65,29 @@ def _verify(parser: ArgumentParser) -> None:
     parser.add_argument("--release", metavar="VERSION", help="take this release from Maven")
     parser.add_argument("--classpath", help="Lucene's jars and their test dependencies")
     parser.add_argument("--seed", help="up to 16 hex digits; default: random")
-    parser.add_argument("--format", choices=["text", "json"], default="text")
+    _format(parser, "text", "json")
     _choices(parser)
 
 
 def _overlay(parser: ArgumentParser) -> None:
-    parser.add_argument("--release", metavar="VERSION", required=True)
-    parser.add_argument("-o", "--output", metavar="FILE.jar", required=True)
+    parser.add_argument(
+        "--release", metavar="VERSION", required=True, help="the Lucene release to fix"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE.jar", required=True, help="the jar to write"
+    )
     _choices(parser)
 
 
 def _export(parser: ArgumentParser) -> None:
-    parser.add_argument("rule", metavar="RULE")
+    parser.add_argument("rule", metavar="RULE", help="the rule whose fix to export")
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="default: .")
     parser.add_argument("--issue", metavar="NUMBER", help="add a CHANGES.txt entry for this issue")
     _repeatable(parser, "--fix", "LETTER", "the option; default: the recommended one")
 
 
 def _new(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("name", metavar="NAME", help="the new rule's name, such as close-on-error")
     parser.add_argument("--from-diff", metavar="FILE", required=True, help="a one-file diff")
 
 
@@ -75,6 +96,10 @@ def _choices(parser: ArgumentParser) -> None:
     _repeatable(parser, "--ignore", "RULE", "leave this rule out")
     _repeatable(parser, "--fix", "[RULE=]LETTER", "use this option, for one rule or for all")
     parser.add_argument("--unsafe", action="store_true", help="allow an unsafe option")
+
+
+def _format(parser: ArgumentParser, *formats: str) -> None:
+    parser.add_argument("--format", choices=formats, default="text", help="default: text")
 
 
 def _repeatable(parser: ArgumentParser, flag: str, metavar: str, summary: str) -> None:
@@ -86,6 +111,12 @@ _COMMANDS = {
     "check": (_check, "report the bugs; changes nothing", "--format json ~/lucene"),
     "diff": (_paths_and_choices, "print the fixes as a diff; changes nothing", "> fixes.diff"),
     "apply": (_paths_and_choices, "write the fixes", "--select lockstep --fix A ~/lucene"),
+    "status": (_status, "show which refs have which fix", "main 'releases/lucene/9.*'"),
+    "accept": (
+        _accept,
+        "vouch for code that a rule calls unknown",
+        "lockstep --reason 'our own fix'",
+    ),
     "explain": (_explain, "describe a rule and its options, or list the rules", "lockstep"),
     "golden": (_golden, "check what the rules emit against the goldens", "~/lucene"),
     "verify": (_verify, "show each bug on a JVM, and then gone", "--release 9.12.3"),
@@ -96,8 +127,6 @@ _COMMANDS = {
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
-    if argv and argv[0] in _COMMANDS:
-        return _command_parser(argv[0]).parse_args(argv[1:])
     parser = ArgumentParser(
         prog="patcher",
         description="Find, fix and prove known bugs in Apache Lucene's source.",
@@ -105,23 +134,16 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
         formatter_class=_HELP,
     )
     parser.add_argument("--version", action="version", version=f"patcher {__version__}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, (_, summary, _) in _COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    parser.parse_args(argv)
-    raise PatcherError("the command must come first")
-
-
-def _command_parser(name: str) -> ArgumentParser:
-    declare, summary, example = _COMMANDS[name]
-    parser = ArgumentParser(
-        prog=f"patcher {name}",
-        description=summary,
-        epilog=f"example:\n  patcher {name} {example}",
-        formatter_class=_HELP,
-        allow_abbrev=False,
-    )
-    parser.set_defaults(command=name)
-    declare(parser)
-    _repeatable(parser, "--rules", "DIR", "also load the rules in this folder (they are Python)")
-    return parser
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
+    for name, (declare, summary, example) in _COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"example:\n  patcher {name} {example}",
+            formatter_class=_HELP,
+            allow_abbrev=False,
+        )
+        declare(command)
+        _repeatable(command, "--rules", "DIR", _WRITE_RULES if name == "new" else _LOAD_RULES)
+    return parser.parse_args(argv)

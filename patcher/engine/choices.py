@@ -1,9 +1,16 @@
-"""Which rules run, and with which option: `--select`, `--ignore`, `--fix` and `--unsafe`."""
+"""Which rules run, and with which option: the flags, and below them `patcher.toml`."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from copy import copy
+from pathlib import Path, PurePosixPath
+
+from patcher.console import plain, warn
 from patcher.engine.registry import named_rule
-from patcher.errors import PatcherError
+from patcher.errors import FileError, PatcherError, relative
+from patcher.files.origin import Origin
+from patcher.files.settings import SETTINGS_FILE, Acceptance, Settings, parse_settings
 from patcher.rule import Finding, Option, Rule
 
 _EVERY_RULE = ""
@@ -18,12 +25,21 @@ class Choices:
         ignore: Iterable[str] = (),
         fix: Iterable[str] = (),
         unsafe: bool = False,
+        use_settings: bool = False,
+        rule_folders: Sequence[str] = (),
     ) -> None:
-        selected = {named_rule(rules, name) for name in select} or set(rules.values())
-        selected -= {named_rule(rules, name) for name in ignore}
-        self.rules = [rule for rule in rules.values() if rule in selected]
-        self.target_names = {rule.file for rule in rules.values()}
-        self._unsafe = unsafe
+        self.loaded = rules
+        self.rule_folders = rule_folders
+        """The `--rules` flags, which a command that a message suggests must repeat."""
+        self.selected = {named_rule(rules, name) for name in select}
+        ignored = {named_rule(rules, name) for name in ignore}
+        wanted = (self.selected or set(rules.values())) - ignored
+        self.rules = [rule for rule in rules.values() if rule in wanted]
+        self.target_names = {name for rule in rules.values() for name in file_names(rule)}
+        self.accepted: Sequence[Acceptance] = ()
+        self._unsafe, self._use_settings = unsafe, use_settings
+        self._by_tree: dict[tuple[Origin, Path], Choices] = {}
+        self._warned: set[str] = set()
         self._letters: dict[str, str] = {}
         for choice in fix:
             name, equals, letter = choice.rpartition("=")
@@ -36,11 +52,46 @@ class Choices:
             if (earlier := self._letters.setdefault(name, letter)) != letter:
                 raise PatcherError(f"--fix {choice} contradicts the earlier choice of {earlier}")
 
+    def for_tree(self, top: Path, origin: Origin) -> Choices:
+        """These choices, completed by the tree's own settings."""
+        if not self._use_settings:
+            return self
+        if (origin, top) not in self._by_tree:
+            path = top / SETTINGS_FILE
+            self._by_tree[origin, top] = self._over(parse_settings(path, origin.read(path)))
+        return self._by_tree[origin, top]
+
+    def in_use(self) -> list[Rule]:
+        """The rules that run on at least one of the trees that were looked at."""
+        trees = self._by_tree.values() or [self]
+        return [rule for rule in self.rules if any(rule in tree.rules for tree in trees)]
+
+    def _over(self, settings: Settings) -> Choices:
+        merged, letters = copy(self), dict(settings.fix)
+        merged.rules = [r for r in self.rules if self.selected or r.name not in settings.ignore]
+        merged.accepted, merged._letters = settings.accepted, dict(self._letters)
+        for name in (*settings.ignore, *letters, *(entry.rule for entry in settings.accepted)):
+            if name not in self.loaded and name not in self._warned:
+                self._warned.add(name)
+                warn(plain(f"warning: {relative(settings.path)}: rule {name} is not loaded"))
+        for rule in (self.loaded[name] for name in letters if name in self.loaded):
+            if not (option := rule.options.get(letter := letters[rule.name].upper())):
+                offers = ", ".join(rule.options)
+                cause = f"{rule.name} has no option {letters[rule.name]!r}; it has {offers}"
+                raise FileError(settings.path, cause)
+            if rule in merged.rules and not self.letter(rule):
+                if option.danger and not self._unsafe:
+                    cause = f"option {letter} of {rule.name} is unsafe: {option.danger}"
+                    raise FileError(settings.path, f"{cause}. Only --unsafe can allow it.")
+                merged._letters[rule.name] = letter
+        return merged
+
     def is_named(self, rule: Rule) -> bool:
+        """Whether an option was chosen for this very rule."""
         return rule.name in self._letters
 
     def letter(self, rule: Rule) -> str | None:
-        """The letter that `--fix` gives this rule, if any."""
+        """The letter that was chosen for this rule, if any."""
         return self._letters.get(rule.name) or self._letters.get(_EVERY_RULE)
 
     def option(self, rule: Rule, finding: Finding) -> Option:
@@ -70,3 +121,7 @@ def begun(rule: Rule, finding: Finding) -> Option | None:
     """The safe option that a finding's file already has, in whole or in part."""
     option = rule.options.get(finding.option or "")
     return option if option and not option.danger else None
+
+
+def file_names(rule: Rule) -> set[str]:
+    return {rule.file, *(PurePosixPath(path).name for path in rule.paths)}

@@ -24,20 +24,21 @@ def patch_text(changes: Sequence[Change]) -> bytes:
     diffs: dict[str, bytes] = {}
     for change in changes:
         path = change.before.path
-        name = path.relative_to(_base(change, changes)).as_posix()
+        top = git.top_of(path.parent)
+        name = path.relative_to(top or _base(change, changes)).as_posix()
         if name in diffs:
             raise FileError(path, f"one patch cannot hold a second {name}; diff one tree at a time")
         executable = bool(path.stat().st_mode & 0o100)
-        diffs[name] = file_diff(
-            name, change.before.encode(), change.after.encode(), executable=executable
-        )
+        old, new = change.before.encode(), change.after.encode()
+        if top and b"\r\n" in old and git.stores_with_lf(top, name):
+            # As `git diff` does. Otherwise the patch would fit the work tree, but not the index.
+            old, new = old.replace(b"\r\n", b"\n"), new.replace(b"\r\n", b"\n")
+        diffs[name] = file_diff(name, old, new, executable=executable, top=top)
     return b"".join(diffs.values())
 
 
 def _base(change: Change, changes: Sequence[Change]) -> Path:
-    """The top of the work tree or, outside git, the folder given."""
-    if top := next(git.work_trees(change.before.path.parent), None):
-        return top
+    """Where the paths start outside git: in the folder given."""
     base = given = change.target.given
     if not given.is_dir():
         base = Path.cwd() if given.is_relative_to(Path.cwd()) else given.parent
@@ -46,14 +47,16 @@ def _base(change: Change, changes: Sequence[Change]) -> Path:
     return Path(os.path.commonpath([base, *siblings]))
 
 
-def file_diff(name: str, old: bytes | None, new: bytes, *, executable: bool = False) -> bytes:
-    """One file's diff, with git's headers. `old` is None for a new file."""
+def file_diff(
+    name: str, old: bytes | None, new: bytes, *, executable: bool = False, top: Path | None = None
+) -> bytes:
+    """One file's diff, with git's headers for the repository at `top`. A new file has no `old`."""
     a, b = _quoted(f"a/{name}"), _quoted(f"b/{name}")
     mode = "100755" if executable else "100644"
     if old is None:
-        index = f"new file mode {mode}\nindex {'0' * 12}..{git.blob_id(new)[:12]}"
+        index = f"new file mode {mode}\nindex {'0' * 12}..{git.blob_id(new, top)[:12]}"
     else:
-        index = f"index {git.blob_id(old)[:12]}..{git.blob_id(new)[:12]} {mode}"
+        index = f"index {git.blob_id(old, top)[:12]}..{git.blob_id(new, top)[:12]} {mode}"
     tab = "\t" if " " in name else ""  # tells `patch` where the name ends
     source = "/dev/null" if old is None else a + tab
     header = f"diff --git {a} {b}\n{index}\n--- {source}\n+++ {b}{tab}\n"
@@ -90,7 +93,10 @@ def _marked(mark: bytes, lines: list[bytes]) -> Iterator[bytes]:
 
 
 class _WindowedMatcher(SequenceMatcher[bytes]):
-    """difflib is quadratic in a file's length, so it sees only a window at each difference."""
+    """difflib is quadratic in a file's length, so it sees only a window at each difference.
+
+    On Lucene's largest files that is 30 ms against 500. Stored goldens also rely on these hunks.
+    """
 
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
         super().__init__(None, (), ())

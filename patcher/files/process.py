@@ -5,8 +5,8 @@ import signal
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
-from typing import NamedTuple, Self
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired, call
+from typing import IO, NamedTuple, Self
 
 from patcher.errors import PatcherError
 
@@ -30,6 +30,7 @@ class Process:
         *,
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
+        has_input: bool = False,
     ) -> None:
         self._program = Path(command[0]).name
         try:
@@ -37,7 +38,7 @@ class Process:
                 command,
                 cwd=cwd,
                 env=env,
-                stdin=DEVNULL,
+                stdin=PIPE if has_input else DEVNULL,
                 stdout=PIPE,
                 stderr=PIPE,
                 start_new_session=True,
@@ -46,9 +47,17 @@ class Process:
             cause = f"cannot run {self._program} ({error.strerror}): is it installed?"
             raise PatcherError(cause) from None
 
-    def finish(self, seconds: float) -> Finished:
+    def ask(self, question: bytes) -> IO[bytes]:
+        """Send a line to a child that answers as it goes. Returns the stream of its answers."""
+        assert self._child.stdin and self._child.stdout
+        with suppress(BrokenPipeError):  # it has ended, and the empty answer will say so
+            self._child.stdin.write(question + b"\n")
+            self._child.stdin.flush()
+        return self._child.stdout
+
+    def finish(self, seconds: float, stdin: bytes | None = None) -> Finished:
         try:
-            stdout, stderr = self._child.communicate(timeout=seconds)
+            stdout, stderr = self._child.communicate(stdin, timeout=seconds)
         except TimeoutExpired:
             raise PatcherError(f"{self._program} was stopped after {seconds:g} s") from None
         return Finished(self._child.returncode, stdout, stderr)
@@ -57,12 +66,16 @@ class Process:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._child, suppress(ProcessLookupError):
+        # For a group whose only process has ended, Linux says ESRCH and macOS says EPERM.
+        with self._child, suppress(ProcessLookupError, PermissionError):
             if self._child.returncode is not None:
                 return
-            if os.name == "posix":
+            if hasattr(os, "killpg"):
                 os.killpg(self._child.pid, signal.SIGKILL)
-            else:
+            else:  # Windows. Killing only `mvn.cmd` would leave its JVM running.
+                with suppress(OSError):
+                    tree = ["taskkill", "/F", "/T", "/PID", str(self._child.pid)]
+                    call(tree, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
                 self._child.kill()
 
 

@@ -1,13 +1,14 @@
 """Turn the paths on a command line into the files that rules want."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError, relative
-from patcher.files.search import Search
+from patcher.files.origin import Found, Origin
+from patcher.files.settings import SETTINGS_FILE
+from patcher.files.worktree import WorkTree
 
 
 class Target(NamedTuple):
@@ -17,64 +18,72 @@ class Target(NamedTuple):
     """The file itself, with links resolved."""
     given: Path
     """The folder or file on the command line that led here."""
+    top: Path
+    """The top of its work tree or, outside git, the folder given. `patcher.toml` is there."""
+    is_in_git: bool
     links: tuple[Path, ...] = ()
     """The links to the file that were found. Its Lucene tree may be around one of those."""
+    located: tuple[tuple[str, Path | None], ...] = ()
+    """For a rule with `paths`, where the tree has each. The target is the first that it has."""
+    doubt: str | None = None
+    """Why one of those could not be told from its namesakes."""
 
     @property
     def shown(self) -> str:
         return relative(self.found_at)
 
-
-class Targets(ExitStack):
-    """The search of the given paths. It starts at once, before the rules are known."""
-
-    def __init__(self, paths: Sequence[str]) -> None:
-        super().__init__()
-        self._given = [*map(resolve_given, paths)]
-        first = next((given for given in self._given if given.is_dir()), None)
-        self._begun = {first: Search(first, self)} if first else {}
-
-    def named(self, names: Collection[str]) -> Iterator[Target]:
-        """Targets as they are found. One comes again if a new way to it changes what is known."""
-        known: dict[Path, Target] = {}
-        for given in self._given:
-            for found_at in self._files(given, names):
-                path = Path(os.path.realpath(found_at))
-                if found_at != path and not path.exists():
-                    raise FileError(found_at, "the link leads to no file")
-                target = known.get(path) or Target(found_at, path, given)
-                if found_at == path:
-                    target = target._replace(found_at=path)
-                elif found_at not in target.links:
-                    target = target._replace(links=(*target.links, found_at))
-                if known.get(path) != target:
-                    known[path] = target
-                    yield target
-
-    def _files(self, given: Path, names: Collection[str]) -> Iterator[Path]:
-        if not given.is_dir():
-            yield from [given] if given.name in names else []
-            return
-        files = (self._begun.pop(given, None) or Search(given, self)).files(names)
-        if (first := next(files, None)) is None:
-            wanted = ", ".join(sorted(names))
-            raise FileError(given, f"found none of {wanted}: is this a Lucene source tree?")
-        yield first
-        yield from files
+    @property
+    def files(self) -> list[Path]:
+        return [self.path, *(place for _, place in self.located if place and place != self.path)]
 
 
-def find_targets(paths: Sequence[str], names: Collection[str]) -> list[Target]:
+def find_targets(
+    paths: Sequence[str], names: Collection[str], origin: Origin | None = None
+) -> list[Target]:
     """The files with one of these names, each once."""
-    with Targets(paths) as targets:
-        return list({target.path: target for target in targets.named(names)}.values())
+    origin = origin or WorkTree()
+    known: dict[Path, Target] = {}
+    for given in map(resolve_given, paths):
+        for found_at, top in _search(given, names, origin):
+            path = origin.resolve(found_at)
+            if found_at != path and origin.read(path) is None:
+                raise FileError(found_at, "the link leads to no file")
+            target = known.get(path) or Target(
+                found_at, path, given, top or top_outside_git(given), top is not None
+            )
+            if found_at == path:
+                target = target._replace(found_at=path)
+            elif found_at not in target.links:
+                target = target._replace(links=(*target.links, found_at))
+            known[path] = target
+    return list(known.values())
+
+
+def _search(given: Path, names: Collection[str], origin: Origin) -> list[Found]:
+    is_folder, found = origin.is_folder(given), origin.search(given, names)
+    if is_folder and not found:
+        first = sorted(names)[:5]
+        wanted = ", ".join(first) + (f" or {len(names) - 5} others" if len(names) > 5 else "")
+        raise FileError(given, f"found none of {wanted}: is this a Lucene source tree?")
+    if not is_folder and given.suffix.lower() == ".jar":
+        raise FileError(
+            given, "patcher reads source, not jars; try `patcher verify --release VERSION`"
+        )
+    return found
+
+
+def top_outside_git(given: Path) -> Path:
+    """The folder given. For a file, the nearest folder with settings, or else the current one."""
+    if given.is_dir():
+        return given
+    default = Path.cwd() if given.is_relative_to(Path.cwd()) else given.parent
+    return next((f for f in given.parents if os.path.exists(f / SETTINGS_FILE)), default)
 
 
 def resolve_given(path: str) -> Path:
     """Resolve a command line path, but leave a link to a file as the link that it is."""
-    try:
-        os.stat(path)
-    except OSError as error:
-        raise FileError(path or "''", error) from None
+    if not path:
+        raise FileError("''", "No such file or directory")
     if os.path.isdir(path):
-        return Path(path).resolve()
-    return Path(path).parent.resolve() / Path(path).name
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(Path(path).parent), Path(path).name)

@@ -5,17 +5,27 @@ are left, in either direction, so a full disk cannot strand the run halfway and 
 each file whole.
 """
 
+import glob
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError, PatcherError, relative
 
 _STAGED = ".patcher-staged"
+_LONGEST_RUN_SECONDS = 3600
+
+
+class _Lock(Enum):
+    HELD = auto()
+    BUSY = auto()
+    UNAVAILABLE = auto()
 
 
 class Replacement(NamedTuple):
@@ -29,6 +39,11 @@ def replace_files(replacements: Sequence[Replacement]) -> None:
         with _naming(replacement.path):
             _require_writable(replacement.path)
     with ExitStack() as cleanup:
+        for folder in {replacement.path.parent for replacement in replacements}:
+            if cleanup.enter_context(_locked(folder)) is _Lock.BUSY:
+                raise FileError(
+                    folder, "another patcher is writing here; run again when it is done"
+                )
         backups = [_stage(r.path, r.old, cleanup, keep_times=True) for r in replacements]
         updates = [_stage(r.path, r.new, cleanup, keep_times=False) for r in replacements]
         begun: list[tuple[Path, Path, Path]] = []
@@ -67,8 +82,29 @@ def write_files(contents: Mapping[Path, bytes], *, overwrite: bool) -> None:
 def remove_leftovers(paths: Iterable[Path]) -> None:
     """Delete the staged copies of these files that a killed run left behind."""
     for path in paths:
-        for leftover in path.parent.glob(f".{path.name}.*{_STAGED}"):
-            _discard(leftover)
+        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{_STAGED}"):
+            with suppress(OSError), _locked(path.parent) as lock:
+                # Without a lock, only its age shows that no run is still using the file.
+                is_old = time.time() - leftover.stat().st_ctime > _LONGEST_RUN_SECONDS
+                if lock is _Lock.HELD or (lock is _Lock.UNAVAILABLE and is_old):
+                    leftover.unlink()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[_Lock]:
+    """Keep other runs out of a folder. The system frees the lock of a run that is killed."""
+    with ExitStack() as cleanup:
+        try:
+            import fcntl
+
+            cleanup.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            lock = _Lock.HELD
+        except BlockingIOError:
+            lock = _Lock.BUSY
+        except (ImportError, OSError):  # Windows, and some network file systems
+            lock = _Lock.UNAVAILABLE
+        yield lock
 
 
 def _require_writable(path: Path) -> None:

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from patcher.engine.choices import file_names
 from patcher.engine.registry import golden_folder
 from patcher.errors import relative
 from patcher.files.diffs import file_diff
@@ -35,7 +36,7 @@ def produce(rule: Rule, shape: Path, letter: str) -> tuple[Path, bytes]:
     """The golden file that this option calls for today, and its content."""
     with tempfile.TemporaryDirectory(prefix="patcher-") as scratch:
         copy_fixture(shape, Path(scratch))
-        targets = find_targets([scratch], [rule.file])
+        targets = find_targets([scratch], file_names(rule))
         results, changes = run_option(rule, letter, targets, Sources())
     if not changes:
         reasons = "".join(f"{result.finding.state}: {result.message}\n" for result in results)

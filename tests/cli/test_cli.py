@@ -49,7 +49,7 @@ def test_select_and_ignore_repeat(tree):
 def test_a_rules_own_letter_beats_the_general_one(tree):
     run = patcher("apply", "--fix", "c", "--fix", "rarer-term=D", tree)
     assert options(tree) == {"lockstep": "C", "rarer-term": "D", "hnsw-rethrow": "C"}
-    assert run.err.count("not the recommended") == len(run.err.splitlines()) == 3
+    assert run.err == ""  # what the user chose needs no note
 
 
 def test_a_general_letter_concerns_only_rules_with_something_to_fix(tree):

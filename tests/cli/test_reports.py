@@ -13,7 +13,7 @@ def sarif(cwd, *flags):
 
 def test_text_shows_the_place_the_line_and_the_command(tmp_path):
     fixture("rarer-term", "9.1", tmp_path)
-    assert patcher("check", cwd=tmp_path).out.split("\n") == [
+    assert patcher("check", "--select", "rarer-term", cwd=tmp_path).out.split("\n") == [
         "BaseSimilarityTestCase.java:50:30: rarer-term the rarer term is built, but never scored",
         "   |",
         "50 |       SimScorer rareScorer = model.scorer(1f, field, stats);",

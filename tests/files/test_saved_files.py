@@ -97,7 +97,7 @@ def test_a_checkout_with_autocrlf(repo, tmp_path):
     clone = tmp_path / "clone"
     sh("git", "clone", "-q", "--config", "core.autocrlf=true", repo, clone)
     assert b"\r\n" in (clone / HITS).read_bytes()
-    assert_diff_equals_apply(clone)
+    assert_diff_equals_apply(clone, tools=["git apply"])
     patcher("apply", repo)
     assert sh("git", "diff", cwd=clone).stdout == sh("git", "diff", cwd=repo).stdout
 

@@ -152,7 +152,7 @@ def test_two_files_of_one_name_do_not_go_into_one_patch(tmp_path):
 
 def test_a_tracked_file_that_was_deleted_is_no_target(repo):
     (repo / HITS).unlink()
-    assert found(cwd=repo) == []
+    assert "Found no file for lockstep." in patcher("check", cwd=repo).out
 
 
 def test_repositories_in_a_plain_folder_keep_their_ignore_rules(repo):

@@ -7,7 +7,9 @@ from patcher.cli.commands.shared import (
     choices_from,
     plan_changes,
     report_left_alone,
+    rules_without_files,
 )
+from patcher.cli.reports import no_files_note
 from patcher.console import count, plain, say
 from patcher.engine.plan import Result
 from patcher.errors import relative
@@ -18,6 +20,7 @@ from patcher.files.writer import Replacement, remove_leftovers, replace_files
 def run(args: Namespace) -> int:
     choices, sources = choices_from(args), Sources()
     results, changes = plan_changes(args.paths, choices, sources)
+    idle = rules_without_files(args.paths, results, choices, sources)
     replace_files(
         [Replacement(c.before.path, c.before.encode(), c.after.encode()) for c in changes]
     )
@@ -30,7 +33,7 @@ def run(args: Namespace) -> int:
     left = f" {count(still_open, 'finding')} left." if still_open else ""
     # Exit 2 means that nothing changed, so a report that cannot be written must not cause it.
     with suppress(OSError):
-        say("\n".join([*_applied(results), summary + left]))
+        say("\n".join([*_applied(results), summary + left + no_files_note(idle)]))
     return int(unmet or still_open > 0)
 
 
@@ -40,3 +43,6 @@ def _applied(results: list[Result]) -> Iterator[str]:
             option = f"option {result.option.letter} ({result.option.title})"
             for file in result.repair.files:
                 yield f"{plain(relative(file.path))}: {result.rule.name}: applied {option}"
+    for rule in dict.fromkeys(result.rule for result in results if result.repair):
+        if rule.caution:
+            yield f"{rule.name}: {plain(rule.caution)}"

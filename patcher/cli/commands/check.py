@@ -1,20 +1,41 @@
 from argparse import Namespace
+from contextlib import ExitStack
 from importlib import import_module
 
 from patcher.console import say
-from patcher.files.targets import Targets
+from patcher.errors import FileError
+from patcher.files import git
+from patcher.files.origin import Origin
+from patcher.files.targets import resolve_given
+from patcher.files.worktree import WorkTree
 
 
 def run(args: Namespace) -> int:
-    # A hook runs this on every commit, so git searches the tree while the rest is imported.
-    with Targets(args.paths) as targets:
-        from patcher.cli.commands.shared import choices_from
-        from patcher.engine.plan import examine
+    with ExitStack() as cleanup:
+        origin = _origin(args, cleanup)
+        # A hook runs this on every commit, so git searches the tree while the rest is imported.
+        from patcher.cli.commands.shared import choices_from, examine_paths, rules_without_files
+        from patcher.cli.reports import Report
+        from patcher.engine.plan import combine
         from patcher.files.sources import Sources
 
-        choices = choices_from(args)
-        found = targets.named(choices.target_names)
-        results = examine(found, choices, Sources())
-    if report := import_module(f"patcher.cli.reports.{args.format}").render(results, args.rules):
-        say(report)
-    return int(any(result.finding.is_open for result in results))
+        choices, sources = choices_from(args), Sources(origin)
+        results, _ = combine(examine_paths(args.paths, choices, sources), choices, sources)
+        idle = rules_without_files(args.paths, results, choices, sources)
+    report = Report(results, choices.rule_folders, idle, args.staged)
+    if text := import_module(f"patcher.cli.reports.{args.format}").render(report):
+        say(text)
+    return int(any(result.is_open for result in results))
+
+
+def _origin(args: Namespace, cleanup: ExitStack) -> Origin:
+    first = resolve_given(args.paths[0])
+    if not args.staged:
+        work_tree = WorkTree()
+        cleanup.enter_context(work_tree.listing(first))
+        return work_tree
+    from patcher.files.snapshots import Index, Repository
+
+    if not (top := git.top_of(first)):
+        raise FileError(first, "--staged needs a git work tree, and this is in none")
+    return Index(cleanup.enter_context(Repository(top)), top)

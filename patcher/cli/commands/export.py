@@ -1,20 +1,21 @@
 import re
 from argparse import Namespace
-from functools import cache, partial
 from pathlib import Path
 
 from patcher.cli.commands.shared import announce_options, report_left_alone
 from patcher.console import emit, warn
-from patcher.engine.choices import Choices
+from patcher.engine.choices import Choices, file_names
 from patcher.engine.plan import Result, examine
 from patcher.engine.registry import load_rules, named_rule
 from patcher.errors import FileError, PatcherError
 from patcher.files import git
 from patcher.files.diffs import file_diff
+from patcher.files.snapshots import head
 from patcher.files.sources import Sources
-from patcher.files.targets import find_targets
+from patcher.files.targets import Target, find_targets
 from patcher.jvm.dialect import Api
 from patcher.jvm.proofs import Proof
+from patcher.rule import Rule
 from patcher.tree import Tree, class_file
 from patcher.upstream.changes import with_entry
 from patcher.upstream.mail import Author, format_patch
@@ -32,12 +33,23 @@ def run(args: Namespace) -> int:
             f"option {option.letter} is unsafe, so it is not exported: {option.danger}"
         )
 
-    targets = find_targets([args.path], [rule.file])
+    targets = find_targets([args.path], file_names(rule))
     tops = {next(git.work_trees(target.path.parent), None) for target in targets}
     if len(tops) != 1 or (top := tops.pop()) is None:
         raise FileError(args.path, f"export needs {rule.file} in one git checkout")
-    at_head = cache(partial(git.read_committed, top))
-    sources = Sources(at_head)
+    with head(top, choices.target_names) as ref:
+        return _export(args, rule, choices, targets, Sources(ref), top)
+
+
+def _export(
+    args: Namespace,
+    rule: Rule,
+    choices: Choices,
+    targets: list[Target],
+    sources: Sources,
+    top: Path,
+) -> int:
+    at_head = sources.origin.read
     committed = [target for target in targets if sources.find(target.path)]
     results = [r for r in examine(committed, choices, sources) if r.finding.is_open]
     if len(results) != 1:
@@ -68,6 +80,7 @@ def run(args: Namespace) -> int:
             at_head(path),
             new,
             executable=git.is_committed_executable(top, path),
+            top=top,
         )
         for path, new in sorted(files.items())
     )

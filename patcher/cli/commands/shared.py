@@ -4,14 +4,15 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
+from patcher.cli.reports import full_message, labelled
 from patcher.console import plain, warn
-from patcher.engine.choices import Choices
-from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, combine, examine
+from patcher.engine.choices import Choices, file_names
+from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
 from patcher.engine.registry import load_rules
-from patcher.errors import FileError
+from patcher.errors import FileError, PatcherError
 from patcher.files.sources import Sources
 from patcher.files.targets import find_targets, resolve_given
-from patcher.rule import State
+from patcher.rule import Rule, State
 from patcher.tree import Tree
 
 
@@ -22,11 +23,13 @@ def choices_from(args: Namespace) -> Choices:
         ignore=args.ignore,
         fix=args.fix,
         unsafe=args.unsafe,
+        use_settings=True,
+        rule_folders=args.rules_flags,
     )
 
 
 def examine_paths(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Result]:
-    return examine(find_targets(paths, choices.target_names), choices, sources)
+    return examine(find_targets(paths, choices.target_names, sources.origin), choices, sources)
 
 
 def plan_changes(
@@ -43,7 +46,9 @@ def plan_changes(
 def _require_within(given: list[Path], change: Change, sources: Sources) -> None:
     """A link must not lead a write out of the paths that were given."""
     path, target = change.before.path, change.target
-    if path != target.path:  # another file of the target's tree
+    if target.located:  # all the files of one commit, whichever of them PATH names
+        given = [*given, target.top, *(place for _, place in target.located if place)]
+    elif path != target.path:  # another file of the target's tree
         tree = Tree(sources[target.path], sources)
         given = [*given, tree.lucene_dir or target.path.parent]
     if not any(path.is_relative_to(folder) for folder in given):
@@ -51,15 +56,34 @@ def _require_within(given: list[Path], change: Change, sources: Sources) -> None
         raise FileError(target.found_at, cause)
 
 
+def rules_without_files(
+    paths: Sequence[str], results: Sequence[Result], choices: Choices, sources: Sources
+) -> list[Rule]:
+    """The rules that found no file in the folders given. For a selected one, that is an error."""
+    if not any(sources.origin.is_folder(resolve_given(path)) for path in paths):
+        return []
+    busy = {result.rule for result in results}
+    idle = [rule for rule in choices.in_use() if rule not in busy]
+    for rule in idle:
+        if rule in choices.selected:
+            raise PatcherError(f"--select {rule.name}: {no_file(rule)} in {', '.join(paths)}")
+    return idle
+
+
+def no_file(rule: Rule) -> str:
+    return f"found no file named {' or '.join(sorted(file_names(rule)))}"
+
+
 def announce_options(results: Sequence[Result]) -> None:
-    """One line for each rule that runs with another option than the recommended one."""
-    chosen = dict.fromkeys((r.rule, r.option) for r in results if r.option and r.repair)
-    for rule, option in chosen:
-        if option and option.letter != rule.recommended:
-            danger = f"; it is unsafe: {option.danger}" if option.danger else ""
+    """One line for each rule whose option is unsafe, or is neither recommended nor chosen."""
+    used = dict.fromkeys((r.rule, r.option, r.chosen) for r in results if r.repair)
+    for rule, option, chosen in used:
+        if option and option.danger:
+            warn(f"note: option {option.letter} of {rule.name} is unsafe: {option.danger}")
+        elif option and option.letter not in (rule.recommended, chosen):
             warn(
-                f"note: {rule.name} uses option {option.letter}, "
-                f"not the recommended {rule.recommended}{danger}"
+                f"note: {rule.name} finishes option {option.letter}, which the file has in part, "
+                f"and not the recommended {rule.recommended}"
             )
 
 
@@ -68,12 +92,15 @@ def report_left_alone(results: Sequence[Result], choices: Choices) -> bool:
     unmet = False
     for result in results:
         rule, finding, where = result.rule, result.finding, plain(result.target.shown)
-        wanted = choices.letter(rule) or (finding.option and rule.recommended)
-        if result.declined:
-            warn(f"{where}: {rule.name}: {result.message}")
+        wanted = result.chosen or (finding.option and rule.recommended)
+        if result.declined or not (result.repair or result.is_resolved):
+            left = (
+                result if result.declined else result._replace(finding=result.afterwards or finding)
+            )
+            warn(
+                f"{where}: {rule.name}: {labelled(left, full_message(left, choices.rule_folders))}"
+            )
             unmet = True
         elif finding.state is State.FIXED and wanted in rule.options.keys() - {finding.option}:
-            how = f"with option {finding.option}" if finding.option else "in another way"
-            warn(f"{where}: {rule.name}: already fixed {how}, so left alone; {HOW_TO_SWITCH}")
-            unmet |= choices.is_named(rule)
+            warn(f"{where}: {rule.name}: {already_fixed(finding)}, so left alone; {HOW_TO_SWITCH}")
     return unmet

@@ -1,32 +1,112 @@
-"""One module per `--format`, each with `render(results, rule_folders)`."""
+"""One module per `--format` of `check`, each with `render(report)`, and the words they share."""
 
-import shlex
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from patcher.engine.plan import Result
-from patcher.errors import relative
-from patcher.rule import Rule
+from patcher.engine.registry import proof_folder
+from patcher.errors import relative, shell_command
+from patcher.files.targets import top_outside_git
+from patcher.java import Place
+from patcher.rule import Rule, State
+
+
+class Report(NamedTuple):
+    results: Sequence[Result]
+    rule_folders: Sequence[str]
+    """The `--rules` flags, which each suggested command repeats."""
+    without_files: Sequence[Rule] = ()
+    is_staged: bool = False
 
 
 def fix_command(result: Result, rule_folders: Sequence[str]) -> str:
     """The command that fixes one finding, ready to paste into a shell."""
-    words = ["patcher", "apply", *(f"--rules={folder}" for folder in rule_folders)]
-    words += ["--select", result.rule.name]
-    if result.option and result.option.letter != result.rule.recommended:
-        words += ["--fix", result.option.letter, *["--unsafe"] * bool(result.option.danger)]
-    target = result.target  # `apply` will not follow a link out of the paths that it is given
-    path = relative(target.path) if target.path.name == result.rule.file else target.shown
-    return shlex.join([*words, f"./{path}" if path.startswith("-") else path])
+    words = [word for rule in (*result.needs, result.rule) for word in ("--select", rule.name)]
+    if (option := result.option) and (result.chosen or option.letter != result.rule.recommended):
+        words += ["--fix", f"{result.rule.name}={option.letter}" if result.needs else option.letter]
+        words += ["--unsafe"] * bool(option.danger)
+    # The fixes that it builds on may be in other files.
+    path = _argument(result.target.given) if result.needs else _path_argument(result)
+    return _command("apply", rule_folders, [*words, path])
 
 
-def places(result: Result) -> list[tuple[int, int]]:
-    """Line and column of each place of a finding; the top of the file if it names none."""
-    return [node.file.position(node.start) for node in result.finding.at] or [(1, 1)]
+def accept_command(result: Result, rule_folders: Sequence[str]) -> str:
+    """The command that accepts an `unknown`."""
+    reason = ["--reason", "why this code is right"]
+    return _command("accept", rule_folders, [result.rule.name, _path_argument(result), *reason])
+
+
+def next_steps(result: Result, rule_folders: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """What to do about a finding that `apply` leaves: when, and the command."""
+    rule, is_unknown = result.rule, result.finding.state is State.UNKNOWN
+    if rule.commit and (is_unknown or (result.finding.is_bug and result.declined)):
+        top = relative(result.target.top)
+        git = ["git"] if top == "." or not result.target.is_in_git else ["git", "-C", top]
+        yield "if the fix is missing", shell_command([*git, "cherry-pick", "-x", rule.commit.id])
+    if is_unknown and proof_folder(rule).is_dir():
+        words = ["--select", rule.name, _path_argument(result)]
+        yield "test this code", _command("verify", rule_folders, words)
+    if is_unknown:
+        yield "if the code is right", accept_command(result, rule_folders)
+
+
+def full_message(result: Result, rule_folders: Sequence[str]) -> str:
+    steps = (f"{when.capitalize()}: {how}" for when, how in next_steps(result, rule_folders))
+    return "\n".join([result.message, *steps])
+
+
+def labelled(result: Result, message: str) -> str:
+    """For a format that has no field for the state: an `unknown` must not read as a known bug."""
+    return f"unknown: {message}" if result.finding.state is State.UNKNOWN else message
+
+
+def no_files_note(rules: Sequence[Rule]) -> str:
+    """For the end of a summary."""
+    return f" Found no file for {', '.join(rule.name for rule in rules)}." if rules else ""
+
+
+def _command(name: str, rule_folders: Sequence[str], words: Iterable[str]) -> str:
+    return shell_command(["patcher", name, *(f"--rules={f}" for f in rule_folders), *words])
+
+
+def _path_argument(result: Result) -> str:
+    """The narrowest PATH that gives the same result."""
+    target = result.target
+    if not target.is_in_git and (target.located or top_outside_git(target.path) != target.top):
+        return _argument(target.given)  # outside git, PATH decides where the tree starts
+    # `apply` will not follow a link out of the paths that it is given.
+    is_linked = target.path.name != target.found_at.name or not result.finding.is_bug
+    return _argument(target.found_at if is_linked else target.path)
+
+
+def _argument(path: Path) -> str:
+    shown = relative(path)
+    return f"./{shown}" if shown.startswith("-") else shown
+
+
+def places(result: Result) -> list[tuple[Path, int, int]]:
+    """File, line and column of each place of a finding; the target's top if it names none."""
+    found = [(file_of(result, at), *at.file.position(at.start)) for at in result.finding.at]
+    return found or [(result.target.found_at, 1, 1)]
+
+
+def file_of(result: Result, place: Place) -> Path:
+    return result.target.found_at if place.file.path == result.target.path else place.file.path
 
 
 def explanation(rule: Rule) -> str:
     parts = [rule.about]
+    if commit := rule.commit:
+        header = (
+            f"Commit:  {commit.id}",
+            f"Author:  {commit.author}",
+            f"Subject: {commit.subject}",
+        )
+        parts.append("\n".join(header))
+    if rule.paths:
+        parts.append("\n    ".join(["Files:", *rule.paths]))
     for option in rule.options.values():
         heading = f"Option {option.letter}: {option.title}"
         if option.letter == rule.recommended:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from patcher import __version__
-from patcher.cli.reports import explanation
+from patcher.cli.reports import Report, explanation, file_of, full_message, labelled, places
 from patcher.edit import Edit
 from patcher.engine.plan import Result
 from patcher.errors import relative
@@ -21,14 +21,20 @@ _SCHEMA = (
 Json = dict[str, object]
 
 
-def render(results: Sequence[Result], rule_folders: Sequence[str]) -> str:
-    rules = list(dict.fromkeys(result.rule for result in results))
+def render(report: Report) -> str:
+    rules = list(dict.fromkeys(result.rule for result in report.results))
+    offered: list[Edit] = []
+    results = [
+        _result(result, rules.index(result.rule), report.rule_folders) | _fixes(result, offered)
+        for result in report.results
+        if result.is_open
+    ]
     driver = {"name": "patcher", "version": __version__, "rules": [*map(_rule, rules)]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "defaultEncoding": "utf-8",
-        "results": [_result(r, rules.index(r.rule)) for r in results if r.finding.is_open],
+        "results": results,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
@@ -43,30 +49,46 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(result: Result, rule_index: int) -> Json:
-    artifact = _artifact(result.target.found_at)
-    regions = [_region(node.file, node.start, node.end) for node in result.finding.at]
+def _result(result: Result, rule_index: int, rule_folders: Sequence[str]) -> Json:
+    regions = [(file_of(result, p), _region(p.file, p.start, p.end)) for p in result.finding.at]
     first, *others = (
-        {"physicalLocation": {"artifactLocation": artifact, "region": region}}
-        for region in regions or [{"startLine": 1}]
+        {"physicalLocation": {"artifactLocation": _artifact(path), "region": region}}
+        for path, region in regions or [(result.target.found_at, {"startLine": 1})]
     )
-    entry: Json = {
+    # GitHub shows a related location only where the message links to it.
+    links = [
+        f"[{_escaped(path.name)}:{line}]({number})"
+        for number, (path, line, _) in enumerate(places(result)[1:], 1)
+    ]
+    message = _escaped(labelled(result, full_message(result, rule_folders)))
+    return {
         "ruleId": result.rule.name,
         "ruleIndex": rule_index,
         "level": "error",
-        "message": _message(result.message),
-        # One result, because one fix mends all of its places.
+        "message": {"text": message + (f"\nAlso at {', '.join(links)}." if links else "")},
+        # One result, because one fix covers all of its places.
         "locations": [first],
-        "relatedLocations": others,
+        "relatedLocations": [{"id": number, **other} for number, other in enumerate(others, 1)],
+        "properties": {"state": result.finding.state},
     }
-    if result.option and result.repair:
-        changes = [
-            {"artifactLocation": _artifact(file.path), "replacements": [*map(_replacement, edits)]}
-            for file, edits in result.repair.edits.items()
-        ]
-        description = _message(f"Option {result.option.letter}: {result.option.title}")
-        entry["fixes"] = [{"description": description, "artifactChanges": changes}]
-    return entry
+
+
+def _fixes(result: Result, offered: list[Edit]) -> Json:
+    """The fix, if it can be made on the files as they are, together with those offered so far."""
+    if not (result.option and result.alone):
+        return {}
+    own = [edit for edits in result.alone.edits.values() for edit in edits]
+    if any(
+        a.file is b.file and a.start <= b.end and b.start <= a.end for a in own for b in offered
+    ):
+        return {}
+    offered += own
+    changes = [
+        {"artifactLocation": _artifact(file.path), "replacements": [*map(_replacement, edits)]}
+        for file, edits in result.alone.edits.items()
+    ]
+    description = _escaped(f"Option {result.option.letter}: {result.option.title}")
+    return {"fixes": [{"description": {"text": description}, "artifactChanges": changes}]}
 
 
 def _replacement(edit: Edit) -> Json:
@@ -80,9 +102,10 @@ def _region(file: JavaFile, start: int, end: int) -> Json:
 
 
 def _artifact(path: Path) -> Json:
-    return {"uri": quote(os.fsencode(relative(path)))}
+    shown = relative(path)
+    return {"uri": path.as_uri() if os.path.isabs(shown) else quote(os.fsencode(shown))}
 
 
-def _message(text: str) -> Json:
+def _escaped(text: str) -> str:
     # In a SARIF message, braces are placeholders and brackets are links.
-    return {"text": text.translate(str.maketrans({"{": "{{", "}": "}}", "[": r"\[", "]": r"\]"}))}
+    return text.translate(str.maketrans({"{": "{{", "}": "}}", "[": r"\[", "]": r"\]"}))

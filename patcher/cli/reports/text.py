@@ -3,44 +3,51 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
-from patcher.cli.reports import fix_command
+from patcher.cli.reports import Report, fix_command, labelled, next_steps, no_files_note, places
 from patcher.console import count, paint, plain
 from patcher.engine.plan import Result
+from patcher.errors import relative
 from patcher.java import Place
 from patcher.java.layout import line_end, line_start
+from patcher.rule import State
 
 _LONGEST_EXCERPT = 160
 
 
-def render(results: Sequence[Result], rule_folders: Sequence[str]) -> str:
-    findings = [result for result in results if result.finding.is_open]
-    files = count(len({result.target.path for result in results}), "file")
+def render(report: Report) -> str:
+    results, note = report.results, no_files_note(report.without_files)
+    findings = [result for result in results if result.is_open]
+    files = count(len({path for result in results for path in result.target.files}), "file")
+    if accepted := sum(result.finding.state is State.ACCEPTED for result in results):
+        note = f" {accepted} accepted.{note}"
     if not results:
-        return "Nothing to check: no selected rule wants any of these files."
+        return f"Nothing to check: no selected rule wants any of these files.{note}"
     if not findings:
-        return paint(f"No findings in {files}.", "green")
-    lines = [line for result in findings for line in _finding(result, rule_folders)]
-    fixable = sum(result.repair is not None for result in findings)
-    lines.append(f"{count(len(findings), 'finding')} in {files}; `patcher apply` fixes {fixable}.")
+        return paint(f"No findings in {files}.", "green") + note
+    lines = [line for result in findings for line in _finding(result, report.rule_folders)]
+    fixable = sum(bool(result.repair) or result.is_resolved for result in findings)
+    summary = f"{count(len(findings), 'finding')} in {files}; `patcher apply` fixes {fixable}."
+    lines.append(summary + note)
+    if report.is_staged:
+        lines.append("This is what is staged. If you have settled it already, `git add` that.")
     if os.environ.get("PRE_COMMIT"):
         lines.append(f"Then stage the result. The hook's own patcher is {plain(sys.argv[0])}")
     return "\n".join(lines)
 
 
 def _finding(result: Result, rule_folders: Sequence[str]) -> Iterator[str]:
-    path = plain(result.target.shown)
-    headline = f"{paint(result.rule.name, 'red')} {plain(result.finding.message)}"
-    if not result.finding.at:
-        yield f"{paint(f'{path}:1:1:', 'bold')} {headline}"
-    for node in result.finding.at:
-        line, column = node.file.position(node.start)
-        yield f"{paint(f'{path}:{line}:{column}:', 'bold')} {headline}"
-        yield from _excerpt(node, line)
-    if result.repair:
-        yield f"  = {paint('fix:', 'bold')} {plain(fix_command(result, rule_folders))}"
-    if result.declined:
-        yield f"  = {paint('no automatic fix:', 'bold')} {plain(result.declined)}"
+    first, *details = labelled(result, result.finding.message).split("\n")
+    headline = f"{paint(result.rule.name, 'red')} {plain(first)}"
+    for (path, line, column), place in zip_longest(places(result), result.finding.at):
+        yield f"{paint(f'{plain(relative(path))}:{line}:{column}:', 'bold')} {headline}"
+        yield from _excerpt(place, line) if place else ()
+    yield from (f"    {plain(line)}" for line in details)
+    notes = [("fix", fix_command(result, rule_folders))] if result.repair else []
+    notes += [("no automatic fix", result.declined)] if result.declined else []
+    for label, text in (*notes, *next_steps(result, rule_folders)):
+        yield f"  = {paint(f'{label}:', 'bold')} {plain(text)}"
     yield ""
 
 

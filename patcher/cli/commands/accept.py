@@ -1,0 +1,69 @@
+from argparse import Namespace
+from pathlib import Path
+
+from patcher.cli.commands.shared import examine_paths, no_file
+from patcher.cli.reports import fix_command
+from patcher.console import plain, say
+from patcher.engine.choices import Choices
+from patcher.engine.fingerprint import fingerprint, recorded_path
+from patcher.engine.plan import Result
+from patcher.engine.registry import load_rules
+from patcher.errors import FileError, PatcherError, relative
+from patcher.files.settings import SETTINGS_FILE, Acceptance, with_acceptances
+from patcher.files.sources import Sources
+from patcher.files.writer import Replacement, replace_files, write_files
+from patcher.rule import State
+
+
+def run(args: Namespace) -> int:
+    reason = args.reason.strip().encode(errors="backslashreplace").decode()
+    if not reason:
+        raise PatcherError("--reason is empty: say why this code is right")
+    # No fix is made, so an unsafe option in the settings does no harm.
+    choices = Choices(load_rules(args.rules), select=[args.rule], unsafe=True, use_settings=True)
+    sources = Sources()
+    if not (results := examine_paths([args.path], choices, sources)):
+        raise FileError(args.path, f"{args.rule} {no_file(choices.rules[0])}")
+    if not (doubtful := [r for r in results if r.finding.state in (State.UNKNOWN, State.ACCEPTED)]):
+        raise _refusal(results, args)
+    if len(tops := {result.target.top for result in doubtful}) > 1:
+        raise FileError(args.path, "it holds more than one work tree: name one of them")
+
+    entries = [
+        Acceptance(
+            args.rule, recorded_path(r.target), reason, fingerprint(r.finding, r.target, sources)
+        )
+        for r in doubtful
+    ]
+    settings = tops.pop() / SETTINGS_FILE
+    _record(settings, entries, sources)
+    for result in doubtful:
+        say(plain(f"{result.target.shown}: {args.rule}: accepted, until this code changes"))
+    commit = " Commit it with the code." if doubtful[0].target.is_in_git else ""
+    say(f"Wrote {plain(relative(settings))}.{commit}")
+    return 0
+
+
+def _refusal(results: list[Result], args: Namespace) -> FileError:
+    result = next((result for result in results if result.finding.is_bug), results[0])
+    finding = result.finding
+    if not finding.is_bug:
+        return FileError(
+            result.target.found_at, f"nothing to accept: {args.rule} is {finding.state}"
+        )
+    fix = f" Fix it: {fix_command(result, args.rules_flags)}" if result.repair else ""
+    cause = f"a recognised bug cannot be accepted: {args.rule} is {finding.state}: {result.message}"
+    return FileError(result.target.found_at, f"{cause}.{fix}")
+
+
+def _record(settings: Path, entries: list[Acceptance], sources: Sources) -> None:
+    path, old = sources.origin.resolve(settings), sources.origin.read(settings)
+    if not path.is_relative_to(settings.parent):
+        raise FileError(settings, f"a link leads to {path}, outside the tree")
+    if command := sources.origin.how_to_fetch([path]):
+        raise FileError(settings, f"this checkout leaves it out. Bring it in with: {command}")
+    new = with_acceptances(old, entries)
+    if old is None:
+        write_files({path: new}, overwrite=False)
+    else:
+        replace_files([Replacement(path, old, new)])

@@ -1,0 +1,53 @@
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from patcher.cli.commands.shared import choices_from, no_file
+from patcher.cli.reports import full_message, table
+from patcher.cli.reports.table import Cell
+from patcher.console import plain, say
+from patcher.engine.choices import Choices
+from patcher.engine.plan import Result, combine, examine
+from patcher.errors import PatcherError
+from patcher.files import git
+from patcher.files.snapshots import Repository
+from patcher.files.sources import Sources
+from patcher.files.targets import find_targets
+from patcher.rule import Rule, State
+
+_WORST_FIRST = list(State)
+
+
+def run(args: Namespace) -> int:
+    choices, sources, here = choices_from(args), Sources(), Path.cwd()
+    if not args.refs:
+        cells = list(_cells(None, git.top_of(here) or here, choices, sources))
+    else:
+        cells = []
+        with Repository(here) as repository:
+            for ref in repository.refs(args.refs, here, choices.target_names):
+                try:
+                    cells += _cells(ref.name, here, choices, sources.at(ref))
+                except PatcherError as error:
+                    raise PatcherError(f"{plain(ref.name)}: {error}") from None
+    say(table.as_json(cells) if args.format == "json" else table.as_text(cells))
+    return int(any(cell.is_open for cell in cells))
+
+
+def _cells(ref: str | None, top: Path, choices: Choices, sources: Sources) -> Iterator[Cell]:
+    # A ref may well have none of the files. A folder with none is more likely the wrong folder.
+    is_empty = ref is not None and not sources.origin.search(top, choices.target_names)
+    targets = [] if is_empty else find_targets([str(top)], choices.target_names, sources.origin)
+    results, _ = combine(examine(targets, choices, sources), choices, sources)
+    for rule in choices.for_tree(top, sources.origin).rules:
+        yield _cell(ref, rule, [result for result in results if result.rule is rule], choices)
+
+
+def _cell(ref: str | None, rule: Rule, results: Sequence[Result], choices: Choices) -> Cell:
+    if not results:
+        is_selected = rule in choices.selected
+        state = State.UNKNOWN if is_selected else State.ABSENT
+        return Cell(ref, rule, state, None, no_file(rule), is_selected, has_file=False)
+    worst = min(results, key=lambda r: (not r.is_open, _WORST_FIRST.index(r.finding.state)))
+    finding, message = worst.finding, full_message(worst, choices.rule_folders)
+    return Cell(ref, rule, finding.state, finding.option, message, worst.is_open)

@@ -1,0 +1,105 @@
+"""What `status` prints: the state of each rule on each ref."""
+
+import json
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from patcher.console import count, paint, plain
+from patcher.rule import Rule, State
+
+_GAP = "  "
+_WORK_TREE = "work tree"
+
+
+class Cell(NamedTuple):
+    ref: str | None
+    """None for the work tree."""
+    rule: Rule
+    state: State
+    option: str | None
+    message: str
+    is_open: bool
+    has_file: bool = True
+
+    @property
+    def text(self) -> str:
+        if not self.has_file:
+            return f"{self.state} (no file)"
+        is_unwanted = self.is_open and self.state is State.FIXED
+        shows_option = self.option and self.state in (State.FIXED, State.PARTIAL)
+        option = f" {self.option}" if shows_option else ""
+        return f"{self.state}{option}{' (not as chosen)' if is_unwanted else ''}"
+
+
+def as_json(cells: Sequence[Cell]) -> str:
+    entries = [
+        {
+            "ref": c.ref,
+            "rule": c.rule.name,
+            "state": c.state,
+            "option": c.option,
+            "message": c.message,
+        }
+        for c in cells
+    ]
+    return json.dumps({"results": entries}, indent=2)
+
+
+def as_text(cells: Sequence[Cell]) -> str:
+    if not cells:
+        return "Nothing to check: every rule is ignored."
+    by_place = {(plain(cell.ref or _WORK_TREE), cell.rule.name): cell for cell in cells}
+    refs = list(dict.fromkeys(ref for ref, _ in by_place))
+    rules = list(dict.fromkeys(rule for _, rule in by_place))
+    grid = [["", *refs]]
+    grid += [
+        [rule, *(c.text if (c := by_place.get((ref, rule))) else "ignored" for ref in refs)]
+        for rule in rules
+    ]
+    if len(refs) > len(rules):  # a terminal has more room downwards
+        grid = [list(row) for row in zip(*grid, strict=True)]
+    open_texts = {cell.text for cell in cells if cell.is_open}
+    return "\n".join([*_lines(grid, open_texts), *_commits(cells), _summary(cells)])
+
+
+def _columns() -> int:
+    return shutil.get_terminal_size().columns
+
+
+def _lines(grid: list[list[str]], red: set[str]) -> Iterator[str]:
+    """The grid, cut into as many tables as it takes to fit the terminal."""
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    tables: list[list[int]] = []
+    for column in range(1, len(widths)):
+        used = sum(widths[i] + len(_GAP) for i in tables[-1]) if tables else 0
+        if not tables or used + widths[column] > _columns():
+            tables.append([0])
+        tables[-1].append(column)
+    for columns in tables:
+        for row in grid:
+            texts = (
+                (paint(row[i], "red") if i and row[i] in red else row[i])
+                + " " * (widths[i] - len(row[i]))
+                for i in columns
+            )
+            yield _GAP.join(texts).rstrip()
+        yield ""
+
+
+def _commits(cells: Sequence[Cell]) -> Iterator[str]:
+    commits = {cell.rule.name: cell.rule.commit for cell in cells if cell.rule.commit}
+    for name, commit in commits.items():
+        author = commit.author.partition(" <")[0]
+        line = plain(f"{name}: {commit.id[:12]} {commit.subject} ({author})")
+        yield from textwrap.wrap(line, _columns(), subsequent_indent="    ")
+    if commits:
+        yield ""
+
+
+def _summary(cells: Sequence[Cell]) -> str:
+    if not (found := [cell for cell in cells if cell.is_open]):
+        return paint("No findings.", "green")
+    more = "--format json" if found[0].ref else "`patcher check`"
+    return f"{count(len(found), 'finding')}; {more} has the details."

@@ -1,0 +1,67 @@
+"""Find the files of a rule that has `paths`. Packages move, so each is looked for by its name."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from patcher.errors import relative
+from patcher.files.sources import Sources
+from patcher.files.targets import Target
+from patcher.rule import Rule
+
+
+class Locator:
+    def __init__(self, names: Collection[str], sources: Sources) -> None:
+        self._names, self._sources = names, sources
+        self._by_name = cache(self._search)
+
+    def targets(self, rule: Rule, found: Iterable[Target]) -> Iterator[Target]:
+        """One target for each tree in which a file of the rule is among those that were found."""
+        by_root: dict[Path, list[Target]] = {}
+        for target in found:
+            by_root.setdefault(_root(rule, target), []).append(target)
+        for root, within in by_root.items():
+            candidates = {path: self._candidates(rule, path, root) for path in rule.paths}
+            files = [file for several in candidates.values() for file in several]
+            resolved = [*map(self._sources.origin.resolve, files)]
+            if any(target.path in resolved for target in within):
+                yield within[0]._replace(
+                    found_at=files[0],
+                    path=resolved[0],
+                    links=(files[0],) if files[0] != resolved[0] else (),
+                    located=tuple((p, c[0] if c else None) for p, c in candidates.items()),
+                    doubt=next((_doubt(p, c) for p, c in candidates.items() if len(c) > 1), None),
+                )
+
+    def _candidates(self, rule: Rule, path: str, root: Path) -> list[Path]:
+        namesakes = self._by_name(root).get(PurePosixPath(path).name, [])
+        if root / path in namesakes:
+            return [root / path]
+        free = [place for place in namesakes if all(place != root / p for p in rule.paths)]
+        return [place for place in free if self._is_in_package(place, path)] or free
+
+    def _is_in_package(self, place: Path, path: str) -> bool:
+        file, folder = self._sources.follow(place), f"/{PurePosixPath(path).parent}"
+        return file is not None and folder.endswith("/" + file.package.replace(".", "/"))
+
+    def _search(self, root: Path) -> dict[str, list[Path]]:
+        by_name: dict[str, list[Path]] = {}
+        for path, top in self._sources.origin.search(root, self._names):
+            if top in (root, None):  # a nested repository is a tree of its own
+                by_name.setdefault(path.name, []).append(path)
+        return by_name
+
+
+def _root(rule: Rule, target: Target) -> Path:
+    """Outside git, PATH may be a part of a tree. A file at its old path shows where that starts."""
+    if not target.is_in_git:
+        for parts in (PurePosixPath(path).parts for path in rule.paths):
+            if target.found_at.parts[-len(parts) :] == parts:
+                root = target.found_at.parents[len(parts) - 1]
+                if target.given.is_relative_to(root):
+                    return root
+    return target.top
+
+
+def _doubt(path: str, candidates: list[Path]) -> str:
+    return f"{path} is not there, and could be any of {', '.join(map(relative, candidates))}"
