@@ -133,7 +133,8 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
         epilog=_EXAMPLES,
         formatter_class=_HELP,
     )
-    parser.add_argument("--version", action="version", version=f"patcher {__version__}")
+    version = f"patcher {__version__}"
+    parser.add_argument("--version", action="version", version=version, help="show the version")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, (declare, summary, example) in _COMMANDS.items():
         command = commands.add_parser(

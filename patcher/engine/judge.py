@@ -43,7 +43,7 @@ class Judge:
             return finding
         if beneath := self._beneath_later_fixes(rule, target, sources):
             return beneath
-        if rule.commit and self._has_commit(target.top, rule.commit.id):
+        if rule.commit and target.is_in_git and self._has_commit(target.top, rule.commit.id):
             message = f"the code has changed since {rule.commit.id[:12]}, which is in the history"
             return finding._replace(state=State.ACCEPTED, message=message)
         return self._vouched_for(rule, target, finding, sources)
@@ -77,7 +77,7 @@ class Judge:
         others = [r for r in self._choices.loaded.values() if r.undo and r is not rule]
         files, jobs = list(target.files), []
         for path in files if others else ():  # the list grows on the way
-            place = Target(path, self._origin.resolve(path), *target[2:5])
+            place = target._replace(found_at=path, path=path, links=(), located=(), doubt=None)
             for other, its in self.jobs([place], others):
                 if (other, its) not in jobs:
                     jobs.append((other, its))

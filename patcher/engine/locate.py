@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from patcher.errors import relative
 from patcher.files.sources import Sources
-from patcher.files.targets import Target
+from patcher.files.targets import Target, top_outside_git
 from patcher.rule import Rule
 
 
@@ -54,13 +54,14 @@ class Locator:
 
 def _root(rule: Rule, target: Target) -> Path:
     """Outside git, PATH may be a part of a tree. A file at its old path shows where that starts."""
-    if not target.is_in_git:
-        for parts in (PurePosixPath(path).parts for path in rule.paths):
-            if target.found_at.parts[-len(parts) :] == parts:
-                root = target.found_at.parents[len(parts) - 1]
-                if target.given.is_relative_to(root):
-                    return root
-    return target.top
+    if target.is_in_git:
+        return target.top
+    for parts in (PurePosixPath(path).parts for path in rule.paths):
+        if target.found_at.parts[-len(parts) :] == parts:
+            root = target.found_at.parents[len(parts) - 1]
+            if target.given.is_relative_to(root):
+                return root
+    return top_outside_git(target.given)
 
 
 def _doubt(path: str, candidates: list[Path]) -> str:

@@ -10,14 +10,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from patcher.console import plain, warn
-from patcher.errors import FileError, PatcherError, relative
+from patcher.console import plain
+from patcher.errors import FileError, PatcherError
 from patcher.files import git
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE, Found, Origin, is_hidden
 from patcher.files.worktree import WorkTree
 
 _NO_FILE, _LINK, _SUBMODULE = "000000", "120000", "160000"
 _MOST_LINKS = 40
+_NO_CONTENT = "git lists this file, but the repository lacks its content"
 
 
 class Entry(NamedTuple):
@@ -67,7 +68,7 @@ class Repository(ExitStack):
     def blob(self, entry: Entry, path: Path) -> bytes:
         if entry.id not in self._blobs:
             if not (found := self.find(entry.id, path)):
-                raise FileError(path, f"the repository lacks its content, blob {entry.id}")
+                raise FileError(path, _NO_CONTENT)
             self._blobs[entry.id] = found.data
         return self._blobs[entry.id]
 
@@ -127,16 +128,14 @@ class _Snapshot(Origin):
     def search(self, path: Path, names: Collection[str]) -> list[Found]:
         if not self.is_folder(path):
             return [Found(path, self.top)] if path.name in names else []
-        prefix, found = self._prefix(path), []
-        for name, entry in self.entries.items():
-            is_wanted = name.rpartition("/")[2] in names or entry.mode == _SUBMODULE
-            if is_wanted and name.startswith(prefix) and not is_hidden(name.removeprefix(prefix)):
-                if entry.mode == _SUBMODULE:
-                    submodule = plain(relative(self.top / name))
-                    warn(f"note: {submodule} is a submodule; name it to search it")
-                else:
-                    found.append(Found(self.top / name, self.top))
-        return sorted(found)
+        named = (name for name in self.entries if name.rpartition("/")[2] in names)
+        return [Found(file, self.top) for file in self._within(path, named)]
+
+    def _within(self, folder: Path, names: Iterable[str]) -> Iterator[Path]:
+        prefix = self._prefix(folder)
+        for name in sorted(names):
+            if name.startswith(prefix) and not is_hidden(name.removeprefix(prefix)):
+                yield self.top / name
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.top).as_posix() if path.is_relative_to(self.top) else ".."
@@ -157,8 +156,13 @@ class Ref(_Snapshot):
             return None
         if (entry := self.entries.get(name)) and entry.mode != _LINK:
             return self._repository.blob(entry, path)
-        found = self._repository.find(f"{self.tree}:{name}", path)
-        return found.data if found and found.kind == "blob" else None
+        if found := self._repository.find(f"{self.tree}:{name}", path):
+            return found.data if found.kind == "blob" else None
+        # git also says "missing" of a file that is there, when a partial clone lacks its content.
+        folder = self._repository.find(f"{self.tree}:{posixpath.dirname(name)}")
+        if folder and b"100644 %s\0" % os.fsencode(path.name) in folder.data:
+            raise FileError(path, _NO_CONTENT)
+        return None
 
     def is_folder(self, path: Path) -> bool:
         return self._name(path) not in self.entries
@@ -179,8 +183,26 @@ class Index(_Snapshot):
         empty = repository.empty_tree()
         self.entries = _new_entries(git.git(top, *listing, "-z", empty, "--", inherit=inherit))
         self._disk = WorkTree()
+        self._submodules: dict[Path, Ref] = {}
+
+    def search(self, path: Path, names: Collection[str]) -> list[Found]:
+        """A submodule that is checked out is searched too, at the commit that is staged for it."""
+        if path in self._submodules:
+            return self._submodules[path].search(path, names)
+        found = super().search(path, names)
+        submodules = (name for name, entry in self.entries.items() if entry.mode == _SUBMODULE)
+        for top in filter(git.is_top, self._within(path, submodules)):
+            if top not in self._submodules:
+                repository = self._repository.enter_context(Repository(top))
+                commit = self.entries[self._name(top)].id
+                (self._submodules[top],) = repository.refs([commit], top, names)
+            found += self._submodules[top].search(top, names)
+        return found
 
     def read(self, path: Path) -> bytes | None:
+        for top, submodule in self._submodules.items():
+            if path.is_relative_to(top):
+                return submodule.read(path)
         if not (entry := self.entries.get(self._name(self.resolve(path)))):
             return None
         if entry.mode == _NO_FILE:
@@ -209,7 +231,7 @@ class Index(_Snapshot):
         return True
 
     def has_commit(self, top: Path, commit: str) -> bool:
-        return self._disk.has_commit(top, commit)
+        return self._submodules.get(top, self._disk).has_commit(top, commit)
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
         return self._disk.how_to_fetch(paths)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError, relative
+from patcher.files import git
 from patcher.files.origin import Found, Origin
 from patcher.files.settings import SETTINGS_FILE
 from patcher.files.worktree import WorkTree
@@ -21,6 +22,7 @@ class Target(NamedTuple):
     top: Path
     """The top of its work tree or, outside git, the folder given. `patcher.toml` is there."""
     is_in_git: bool
+    """False also in a folder that git ignores."""
     links: tuple[Path, ...] = ()
     """The links to the file that were found. Its Lucene tree may be around one of those."""
     located: tuple[tuple[str, Path | None], ...] = ()
@@ -48,9 +50,8 @@ def find_targets(
             path = origin.resolve(found_at)
             if found_at != path and origin.read(path) is None:
                 raise FileError(found_at, "the link leads to no file")
-            target = known.get(path) or Target(
-                found_at, path, given, top or top_outside_git(given), top is not None
-            )
+            home = top or git.top_of(given) or top_outside_git(given)
+            target = known.get(path) or Target(found_at, path, given, home, top is not None)
             if found_at == path:
                 target = target._replace(found_at=path)
             elif found_at not in target.links:

@@ -16,7 +16,6 @@ from patcher.files import git
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE, Found, Origin, is_hidden
 
 _TRACKED = ("ls-files", "-z", "-t", "--stage")
-_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
 _LINK, _SUBMODULE = "120000", "160000"
 
 
@@ -34,6 +33,11 @@ def read_disk(path: Path) -> bytes | None:
         raise FileError(path, error) from None
 
 
+def _untracked_in(top: Path, folder: Path) -> tuple[str, ...]:
+    name = folder.relative_to(top).as_posix()
+    return "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", name
+
+
 class WorkTree(Origin):
     def __init__(self) -> None:
         self._started: dict[tuple[Path, tuple[str, ...]], git.Running] = {}
@@ -45,9 +49,8 @@ class WorkTree(Origin):
         """Let git list a folder in the background, for a search inside this `with`."""
         with ExitStack() as cleanup:
             if folder.is_dir() and (top := git.top_of(folder)):
-                for where, command in (folder, _UNTRACKED), (top, _TRACKED):
-                    running = cleanup.enter_context(git.Running(where, *command))
-                    self._started[where, command] = running
+                for command in _untracked_in(top, folder), _TRACKED:
+                    self._started[top, command] = cleanup.enter_context(git.Running(top, *command))
             cleanup.callback(self._started.clear)
             yield
 
@@ -78,12 +81,12 @@ class WorkTree(Origin):
         top = git.top_of(path)
         if not self.is_folder(path):
             return [Found(path, top)] if path.name in names else []
-        if top and (path == top or self._tracked_under(top, path) or self._untracked(path)):
+        if top and (path == top or self._tracked_under(top, path) or self._untracked(top, path)):
             return list(self._ask_git(top, path, names))
         return list(self._walk(path, names))  # outside git, or ignored but asked for by name
 
     def has_commit(self, top: Path, commit: str) -> bool:
-        return git.is_top(top) and git.is_ancestor(top, commit, "HEAD", "MERGE_HEAD")
+        return git.is_ancestor(top, commit, "HEAD", "MERGE_HEAD")
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
         missing = [path for path in paths if not os.path.lexists(path) and self._left_out(path)]
@@ -98,8 +101,8 @@ class WorkTree(Origin):
         restore = ["checkout", "--ignore-skip-worktree-bits", "--"]
         return shell_command([*start, *restore, *(name.as_posix() for name in names)])
 
-    def _git_lists(self, folder: Path, command: tuple[str, ...]) -> list[str]:
-        with self._started.pop((folder, command), None) or git.Running(folder, *command) as running:
+    def _git_lists(self, top: Path, command: tuple[str, ...]) -> list[str]:
+        with self._started.pop((top, command), None) or git.Running(top, *command) as running:
             return git.fields(running.output())
 
     def _list_tracked(self, top: Path) -> dict[str, str]:
@@ -107,8 +110,8 @@ class WorkTree(Origin):
         entries = (entry.partition("\t") for entry in self._git_lists(top, _TRACKED))
         return {name: details for details, _, name in entries}
 
-    def _list_untracked(self, folder: Path) -> list[str]:
-        return self._git_lists(folder, _UNTRACKED) if folder.is_dir() else []
+    def _list_untracked(self, top: Path, folder: Path) -> list[str]:
+        return self._git_lists(top, _untracked_in(top, folder))
 
     def _tracked_under(self, top: Path, folder: Path) -> dict[str, str]:
         if folder == top:
@@ -131,9 +134,9 @@ class WorkTree(Origin):
             if name.rpartition("/")[2] in names or entry.startswith((_LINK, _SUBMODULE), 2)
         ]
         untracked = [
-            f"{folder}/{name}"
-            for name in self._untracked(folder)
-            if name.rpartition("/")[2] in names or os.path.isdir(f"{folder}/{name}")
+            f"{top}/{name}"
+            for name in self._untracked(top, folder)
+            if name.rpartition("/")[2] in names or os.path.isdir(f"{top}/{name}")
         ]
         for path in map(Path, (*tracked, *untracked)):
             if not is_hidden(path.relative_to(folder).as_posix()) and self._exists(path):

@@ -6,6 +6,8 @@ import shlex
 import signal
 import subprocess
 import sys
+from argparse import ArgumentParser
+from pathlib import Path
 
 import pytest
 from support import (
@@ -172,3 +174,30 @@ def test_check_imports_only_what_it_needs(tree):
 def test_apply_does_not_report_failure_for_want_of_a_stdout(tree, redirection):
     done = sh("sh", "-c", f"{shlex.join(PATCHER)} apply {redirection}", cwd=tree)
     assert (done.text, patcher("check", tree).status) == ("", 0)
+
+
+def test_running_out_of_memory_is_an_error_of_the_run(tree, monkeypatch):
+    def exhausted(path):
+        raise MemoryError
+
+    monkeypatch.setattr(Path, "read_bytes", exhausted)
+    assert patcher("check", tree) == (2, b"", "patcher: error: out of memory\n")
+
+
+def test_a_jar_is_not_passed_over(tmp_path):
+    (tmp_path / "lucene-core.jar").write_bytes(b"PK")
+    run = patcher("check", tmp_path / "lucene-core.jar")
+    assert (run.status, "verify --release" in run.err) == (2, True)
+
+
+def test_every_flag_has_its_help(monkeypatch):
+    declared, declare = [], ArgumentParser.add_argument
+
+    def record(parser, *names, **options):
+        declared.append((parser.prog, names, options.get("help")))
+        return declare(parser, *names, **options)
+
+    monkeypatch.setattr(ArgumentParser, "add_argument", record)
+    assert "patcher.rules" in patcher("new", "--help").out
+    assert len(declared) > 50
+    assert [flag for flag in declared if not flag[2]] == []

@@ -85,3 +85,10 @@ def test_sarif_replacements_give_what_apply_gives(tree, flags):
             files[name] = text.encode()
     patcher("apply", *flags, tree)
     assert files == snapshot(tree)
+
+
+def test_a_sarif_message_links_to_the_other_places(tree):
+    (result,) = sarif(tree, "--select", "lockstep")["runs"][0]["results"]
+    (other,) = result["relatedLocations"]
+    line = other["physicalLocation"]["region"]["startLine"]
+    assert f"[CheckHits.java:{line}]({other['id']})" in result["message"]["text"]

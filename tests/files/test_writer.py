@@ -11,6 +11,7 @@ import pytest
 from support import HITS, INDEX, SIMILARITY, lucene_tree, patcher, sh, snapshot
 
 from patcher.cli.commands import apply
+from patcher.files import writer
 
 STEPS = [
     (tempfile, "mkstemp"),
@@ -114,3 +115,22 @@ def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_finishes(tree, t
         assert patcher(*command, cwd=victim).status == 0
         assert snapshot(victim) == new
     assert nth > 18
+
+
+@pytest.mark.parametrize("can_lock", [True, False])
+def test_a_second_run_leaves_the_first_ones_files_alone(tree, monkeypatch, can_lock):
+    patcher("apply", "--ignore", "lockstep", tree)
+    if not can_lock:
+        monkeypatch.setitem(sys.modules, "fcntl", None)
+    replace, others = os.replace, []
+
+    def after_other_runs(*paths):
+        monkeypatch.setattr(os, "replace", replace)
+        writer.remove_leftovers([tree / HITS])  # what a run with nothing to do does
+        if can_lock:
+            others.append(patcher("apply", tree))
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", after_other_runs)
+    assert patcher("apply", tree).status == patcher("check", tree).status == 0
+    assert all(run.status == 2 and "another patcher is writing" in run.err for run in others)

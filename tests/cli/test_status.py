@@ -1,0 +1,133 @@
+import json
+
+import pytest
+from support import change, patcher, sh
+from toy_rules import FILES, SHELF, TILL, Shop
+
+READS_ITS_NEIGHBOUR = """
+from patcher.rule import Finding, Rule, State
+rule = Rule("one", file="Shelf.java", summary="s", about=None)
+rule.option("A", "None")(lambda file, tree: [])
+@rule.detector
+def detect(file, tree):
+    print("judged", file=__import__("sys").stderr)
+    other = tree.find("shop.till.Till")
+    return Finding(State.FIXED if other and "20" in other.text else State.UNKNOWN, "m")
+"""
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """Tagged v9.2 with the bug, v9.10 with the fix, and v10 without the file."""
+    shop = Shop(tmp_path)
+    shop.add_rule("one", (SHELF, "a = 1", "a = 2"))
+    shop.git("tag", "-am", "Release", "rel/v9.2", shop.commit())
+    shop.run("apply")
+    shop.git("tag", "rel/v9.10", shop.commit())
+    (shop.top / SHELF).unlink()
+    shop.git("tag", "rel/v10", shop.commit())
+    shop.git("checkout", "-qb", "work", "rel/v9.2")
+    return shop
+
+
+def test_a_pattern_lists_refs_in_version_order_even_in_a_bare_clone(shop, tmp_path):
+    sh("git", "clone", "-q", "--bare", shop.top, tmp_path / "bare")
+    for folder in (tmp_path / "bare", shop.top / "src"):
+        run = patcher("status", "--rules", shop.rules, "--select", "one", "rel*", cwd=folder)
+        assert run.status == 1
+        assert run.out.split("\n")[:4] == [
+            "           one",
+            "rel/v9.2   affected",
+            "rel/v9.10  fixed A",
+            "rel/v10    unknown (no file)",
+        ]
+
+
+def test_json_has_each_ref_as_it_was_given(shop):
+    entries = shop.entries("rel/v10~", "rel/v9.10", "rel/v9.2^{tree}", "rel/v10", command="status")
+    assert [[*entry.values()] for entry in entries] == [
+        ["rel/v10~", "one", "fixed", "A", "it is there"],
+        ["rel/v9.10", "one", "fixed", "A", "it is there"],
+        ["rel/v9.2^{tree}", "one", "affected", None, "one is missing"],
+        ["rel/v10", "one", "absent", None, "found no file named Shelf.java"],
+    ]
+    assert [*entries[0]] == ["ref", "rule", "state", "option", "message"]
+    assert shop.run("status", "rel/v9.10", "rel/v10").status == 0
+
+
+def test_with_no_ref_it_shows_the_whole_work_tree(shop):
+    shop.run("apply")
+    run = patcher("status", "--rules", shop.rules, "--format", "json", cwd=(shop.top / TILL).parent)
+    last = json.loads(run.out)["results"][-1]
+    assert (run.status, last["ref"], last["state"]) == (0, None, "fixed")
+
+
+def test_the_worst_of_several_files_wins(shop):
+    shop.run("apply")
+    shop.write("z/Shelf.java", FILES[SHELF].replace("a = 1", "a = 3"))
+    assert shop.states(shop.commit(), command="status") == ["unknown"]
+
+
+def test_a_verdict_is_reused_only_if_every_file_that_it_read_is_the_same(shop):
+    (shop.rules / "one.py").write_text(READS_ITS_NEIGHBOUR)
+    till = shop.top / TILL
+    change(till, "10", "20")
+    refs = ["rel/v9.2", shop.commit()]
+    shop.write("notes.txt", "unrelated")
+    refs.append(shop.commit())
+    till.unlink()
+    refs.append(shop.commit())
+    assert shop.states(*refs, command="status") == ["unknown", "fixed", "fixed", "unknown"]
+    assert shop.run("status", *refs).err.count("judged") == 3
+
+
+def test_a_ref_can_ignore_a_rule(shop):
+    shop.write("patcher.toml", 'ignore = ["one"]')
+    shop.commit()
+    assert "one            ignored" in shop.run("status", "HEAD", "HEAD~").out
+    assert shop.states("HEAD", "HEAD~", command="status") == ["affected"]
+
+
+def test_many_refs_and_rules_fit_the_terminal(shop, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    for number in range(6):
+        shop.add_rule(f"a-long-rule-name-{number}", (TILL, "10", "10 "))
+        shop.git("tag", f"a-long-tag-name-{number}")
+    for refs in (["*"], ["a-long-*"]):
+        table = shop.run("status", *refs).out
+        assert max(map(len, table.split("\n"))) <= 60
+        assert all(f"{kind}-name-{n}" in table for kind in ("rule", "tag") for n in range(6))
+
+
+@pytest.mark.parametrize(
+    ("ref", "cause"),
+    [
+        ("nope", "nope: git knows no such"),
+        ("nope*", "no tag or branch matches"),
+        (f"HEAD:{SHELF}", "not a commit"),
+        ("HEAD\nHEAD", "no such"),
+        ("", "no such"),
+        ("HEAD@{999}", "git: "),
+    ],
+)
+def test_a_bad_ref(shop, ref, cause):
+    run = shop.run("status", "HEAD", ref)
+    assert (run.status, run.out) == (2, "")
+    assert cause in run.err
+
+
+def test_a_damaged_file_is_named_with_its_ref(shop):
+    shop.write(SHELF, "class Shelf {")
+    shop.commit()
+    run = shop.run("status", "work")
+    assert run.status == 2
+    assert f"work: {SHELF}: " in run.err
+
+
+@pytest.mark.parametrize("name", [SHELF, "patcher.toml"])
+def test_content_that_the_repository_lacks_is_not_taken_for_no_file(shop, name):
+    shop.write("patcher.toml", "# ours")
+    shop.commit()
+    blob = shop.git("rev-parse", f"HEAD:{name}")
+    (shop.top / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert f"{name}: git lists this file" in shop.run("status", "HEAD").err
