@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
 import pytest
 from support import HITS, INDEX, ROOT, commit_all, patcher, require, sh
+
+PAGE = (ROOT / "docs/hooks-and-ci.md").read_text()
 
 
 def commit(repo, name="notes.txt"):
@@ -22,14 +25,22 @@ def hook_caches(tmp_path_factory):
 
 
 @pytest.fixture(params=["pre-commit", "prek"])
-def install_hook(request, repo, project_repo, hook_caches, monkeypatch):
+def manager(request, hook_caches, monkeypatch):
     manager = require(request.param)
     monkeypatch.setenv("PRE_COMMIT_HOME", str(hook_caches / "pre-commit"))
     monkeypatch.setenv("PREK_HOME", str(hook_caches / "prek"))
     monkeypatch.setenv("PATH", f"{Path(manager).parent}{os.pathsep}{os.environ['PATH']}")
+    return manager
 
+
+def head(repo):
+    return sh("git", "rev-parse", "HEAD", cwd=repo).text.strip()
+
+
+@pytest.fixture
+def install_hook(repo, project_repo, manager):
     def install(**hook):
-        revision = sh("git", "rev-parse", "HEAD", cwd=project_repo).text.strip()
+        revision = head(project_repo)
         config = {"repos": [{"repo": str(project_repo), "rev": revision, "hooks": [hook]}]}
         (repo / ".pre-commit-config.yaml").write_text(json.dumps(config))
         commit_all(repo)
@@ -73,12 +84,46 @@ def test_the_override_for_staged_files_only(repo, install_hook):
     assert "lockstep" in commit(repo, HITS).text
 
 
-def test_the_plain_git_hook_from_the_docs(repo, monkeypatch):
-    script = (ROOT / "docs/hooks-and-ci.md").read_text().split("```sh\n#!")[1].split("```")[0]
+@pytest.mark.installs
+@pytest.mark.parametrize("manager", ["prek"], indirect=True)
+def test_the_recipe_keeps_the_hooks_of_a_tree_like_lucene_main(repo, project_repo, manager):
+    name = re.search(r"Lucene main.*?`(\.pre-commit-config\S+)`", PAGE, re.S)[1]
+    entry = PAGE.split("```yaml\n")[1].split("```")[0]
+    entry = entry.replace("<URL of patcher>", str(project_repo)).replace(
+        "<commit>", head(project_repo)
+    )
+    (repo / ".pre-commit-config.yml").write_text(
+        "repos:\n  - repo: builtin\n    hooks:\n      - id: check-toml\n        name: Lucene's own\n"
+    )
+    with open(repo / name, "a") as config:
+        config.write(entry)
+    commit_all(repo)
+    sh(manager, "install", cwd=repo)
+    blocked = commit(repo)
+    assert blocked.returncode
+    assert all(part in blocked.text for part in ("Lucene's own", "patcher apply --select"))
+
+
+@pytest.mark.parametrize("in_linked_worktree", [False, True])
+def test_the_plain_hook_judges_what_each_kind_of_commit_takes(
+    repo, monkeypatch, in_linked_worktree
+):
     hook = repo / ".git/hooks/pre-commit"
-    hook.write_text(f"#!{script}")
+    hook.write_text("#!" + PAGE.split("```sh\n#!")[1].split("```")[0])
     hook.chmod(0o755)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    assert "patcher apply" in commit(repo).text
+    if in_linked_worktree:
+        sh("git", "worktree", "add", "../linked", cwd=repo)
+        repo = repo.with_name("linked")
+
+    def is_blocked(*how):
+        done = sh("git", "commit", "-m", "Work", *how, cwd=repo, check=False)
+        assert bool(done.returncode) == ("patcher apply" in done.text), done.text
+        return bool(done.returncode)
+
     patcher("apply", repo)
-    assert commit(repo).returncode == 0
+    assert "patcher apply" in commit(repo).text  # the fix is not staged
+    sh("git", "add", "-u", cwd=repo)
+    assert is_blocked("notes.txt")  # it is staged, but this commit leaves it out
+    sh("git", "reset", cwd=repo)
+    assert not is_blocked("-a")
