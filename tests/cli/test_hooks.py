@@ -93,7 +93,7 @@ def test_the_recipe_keeps_the_hooks_of_a_tree_like_lucene_main(repo, project_rep
         "<commit>", head(project_repo)
     )
     (repo / ".pre-commit-config.yml").write_text(
-        "repos:\n  - repo: builtin\n    hooks:\n      - id: check-toml\n        name: Lucene's own\n"
+        "repos:\n  - repo: builtin\n    hooks:\n      - id: check-toml\n        name: Lucene's\n"
     )
     with open(repo / name, "a") as config:
         config.write(entry)
@@ -101,7 +101,7 @@ def test_the_recipe_keeps_the_hooks_of_a_tree_like_lucene_main(repo, project_rep
     sh(manager, "install", cwd=repo)
     blocked = commit(repo)
     assert blocked.returncode
-    assert all(part in blocked.text for part in ("Lucene's own", "patcher apply --select"))
+    assert all(part in blocked.text for part in ("Lucene's", "patcher apply --select"))
 
 
 @pytest.mark.parametrize("in_linked_worktree", [False, True])
