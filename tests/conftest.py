@@ -1,6 +1,9 @@
 import fcntl
+import hashlib
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -48,12 +51,19 @@ def project_repo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def with_maven(tmp_path_factory):
+def shared_folder(tmp_path_factory):
+    """One folder for all the workers of this run."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session")
+def with_maven(shared_folder):
     """Call something that downloads. Two workers must not fill Maven's cache at once."""
 
     def call(function, *args, **kwargs):
         require("mvn")
-        with open(tmp_path_factory.getbasetemp().parent / "patcher-maven.lock", "w") as lock:
+        with open(shared_folder / "maven.lock", "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             return function(*args, **kwargs)
 
@@ -61,29 +71,59 @@ def with_maven(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def artifact(with_maven):
-    return lambda *coordinates: with_maven(maven.resolve, [maven.Artifact(*coordinates)])[0]
+def resolve_once(with_maven, shared_folder):
+    """`maven.resolve`, but Maven starts only once in a run for the same artifacts."""
+    resolve = maven.resolve
+
+    def remembered(artifacts):
+        artifacts = list(artifacts)
+        answer = shared_folder / hashlib.sha256(repr(artifacts).encode()).hexdigest()
+
+        def ask():
+            if not answer.exists():
+                draft = answer.with_suffix(".draft")
+                draft.write_text("\n".join(map(str, resolve(artifacts))))
+                draft.rename(answer)
+
+        if not answer.exists():
+            with_maven(ask)
+        return [Path(jar) for jar in answer.read_text().splitlines()]
+
+    return remembered
 
 
 @pytest.fixture(scope="session")
-def release(with_maven, tmp_path_factory):
+def unpacked():
+    return {}
+
+
+@pytest.fixture
+def release(resolve_once, unpacked, tmp_path_factory, monkeypatch):
     """A real release: the folder that holds its sources, which tests must not change, and jars."""
-    known = {}
+    monkeypatch.setattr(maven, "resolve", resolve_once)
 
     def get(version):
-        require_jdk(java_level(jars.parse_release(version)))
-        if version not in known:
+        if version not in unpacked:
+            require_jdk(java_level(jars.parse_release(version)))
             top = tmp_path_factory.mktemp("release")
-            known[version] = (
-                top,
-                with_maven(jars.from_release, version, sources_into=top / "lucene"),
-            )
-        return known[version]
+            unpacked[version] = top, jars.from_release(version, sources_into=top / "lucene")
+        return unpacked[version]
 
     return get
 
 
 @pytest.fixture
 def checkout(release, tmp_path):
-    """A copy of a release's sources that a test may change."""
-    return lambda version: shutil.copytree(release(version)[0], tmp_path / version)
+    """A copy that a test may change, of those sources of a release that patcher looks at."""
+    wanted = re.compile(r"/(similarities/\w+|Check\w+|Version|LuceneTestCase|QueryVisitor)\.java$")
+
+    def copy(version):
+        top = release(version)[0]
+        for source in top.rglob("*.java"):
+            if wanted.search(source.as_posix()):
+                path = tmp_path / version / source.relative_to(top)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, path)
+        return tmp_path / version
+
+    return copy

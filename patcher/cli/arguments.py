@@ -83,6 +83,9 @@ def _export(parser: ArgumentParser) -> None:
     parser.add_argument("rule", metavar="RULE", help="the rule whose fix to export")
     parser.add_argument("path", nargs="?", default=".", metavar="PATH", help="default: .")
     parser.add_argument("--issue", metavar="NUMBER", help="add a CHANGES.txt entry for this issue")
+    parser.add_argument(
+        "--changes-in", metavar="VERSION", help="that entry's version; default: the top section"
+    )
     _repeatable(parser, "--fix", "LETTER", "the option; default: the recommended one")
 
 

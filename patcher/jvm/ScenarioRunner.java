@@ -1,10 +1,16 @@
+package patcher;
+
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.Request;
@@ -12,24 +18,37 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 
 /**
- * Runs JUnit 4 tests in one JVM: {@code ScenarioRunner OUTDIR pkg.Class#method pkg.Class ...}.
+ * Runs JUnit 4 tests in one JVM: {@code ScenarioRunner OUTDIR TEST SOURCE TEST SOURCE ...}. A TEST
+ * is {@code pkg.Class#method} or {@code pkg.Class}, and finds its SOURCE in {@code patcher.source}.
  *
  * <p>The outcome of test i, counted from 0, goes to the file OUTDIR/i. Its first line is {@code
- * passed}, {@code failed} or {@code skipped}; the stack traces of a failure follow. The exit code
- * is 0 once every file is written, whatever the outcomes.
+ * passed}, {@code failed} or {@code skipped}, and then the probes that the test reached. The stack
+ * traces of a failure follow. The exit code is 0 once every file is written, whatever the outcomes.
  */
 public final class ScenarioRunner {
+  private static final Set<String> REACHED = ConcurrentHashMap.newKeySet();
+
+  /** Calls of this are planted in the code under test, to learn whether a test runs it. */
+  public static void reached(String probe) {
+    REACHED.add(probe);
+  }
 
   public static void main(String[] args) {
     int exitCode = 0;
+    PrintStream err = System.err;
+    // Nobody reads what the tests print, and a full pipe would hold them up.
+    System.setOut(new PrintStream(new Discard()));
+    System.setErr(new PrintStream(new Discard()));
     try {
       Path outDir = Files.createDirectories(Paths.get(args[0]));
-      for (int i = 1; i < args.length; i++) {
+      for (int i = 1; i < args.length; i += 2) {
+        System.setProperty("patcher.source", args[i + 1]);
+        REACHED.clear();
         byte[] outcome = run(args[i]).getBytes(StandardCharsets.UTF_8);
-        Files.write(outDir.resolve(Integer.toString(i - 1)), outcome);
+        Files.write(outDir.resolve(Integer.toString(i / 2)), outcome);
       }
     } catch (IOException | RuntimeException | Error e) {
-      e.printStackTrace();
+      e.printStackTrace(err);
       exitCode = 2;
     }
     // A thread that a test leaked must not keep the JVM alive.
@@ -49,6 +68,11 @@ public final class ScenarioRunner {
       outcome.record(e);
     }
     return outcome.toString();
+  }
+
+  private static final class Discard extends OutputStream {
+    @Override
+    public void write(int b) {}
   }
 
   /** JUnit's own Result counts a test whose assumption failed as a success. */
@@ -85,10 +109,8 @@ public final class ScenarioRunner {
 
     @Override
     public String toString() {
-      if (failed) {
-        return "failed\n" + traces;
-      }
-      return ran && !skipped ? "passed\n" : "skipped\n";
+      String status = failed ? "failed" : ran && !skipped ? "passed" : "skipped";
+      return status + " " + String.join(" ", REACHED) + "\n" + traces;
     }
   }
 }

@@ -4,8 +4,11 @@ A template may hold these directives, each on a line of its own, and they may ne
 
     //#if since 10.0
     //#if has org.apache.lucene.search.QueryVisitor
+    //#if option A
     //#else
     //#endif
+
+`option` trims a test for export. `verify` compiles the parts of all options together.
 """
 
 import re
@@ -28,9 +31,9 @@ class Api(NamedTuple):
         return self.version >= tuple(map(int, version.split(".")))
 
 
-def render(template: str, api: Api) -> str:
+def render(template: str, api: Api, option: str | None = None) -> str:
     """Return the Java source for `api`. A malformed directive raises ValueError."""
-    source = _resolve(template, api)
+    source = _resolve(template, api, option)
     if api.has_class(_TESTS + "util.LuceneTestCase"):
         return source
     # Before 9.1 the test framework shared its packages with the core.
@@ -39,7 +42,7 @@ def render(template: str, api: Api) -> str:
     return _IMPORT_BLOCK.sub(lambda block: _move_imports(block[0], package), source)
 
 
-def _resolve(template: str, api: Api) -> str:
+def _resolve(template: str, api: Api, option: str | None) -> str:
     kept: list[str] = []
     branches: list[bool] = []  # for each open #if, whether its current branch is taken
     for number, line in enumerate(template.splitlines(keepends=True), 1):
@@ -48,6 +51,8 @@ def _resolve(template: str, api: Api) -> str:
                 branches.append(api.is_at_least(version))
             case ["//#if", "has", name]:
                 branches.append(api.has_class(name))
+            case ["//#if", "option", letter]:
+                branches.append(option in (None, letter))
             case ["//#else"] if branches:
                 branches[-1] = not branches[-1]
             case ["//#endif"] if branches:

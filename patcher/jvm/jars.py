@@ -23,6 +23,12 @@ _TEST_LIBRARIES = {
     "randomizedtesting-jupiter": "com.carrotsearch.randomizedtesting",
     "junit-jupiter-api": "org.junit.jupiter",
 }
+# For each major version, the last patch release of x.0, x.1 and so on.
+_LAST_PATCHES = {
+    8: (0, 1, 0, 1, 1, 2, 3, 0, 2, 0, 1, 4),
+    9: (0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 1, 3),
+    10: (0, 0, 2, 2, 0, 2, 0),
+}
 
 
 class Jars:
@@ -101,14 +107,31 @@ def for_tree(tree: Tree) -> Jars:
         warn("Getting the test libraries through Maven...")
         libraries = maven.resolve(_test_libraries(tree.lucene_dir))
         return Jars([*built, *libraries], f"the checkout's own jars ({built[0].name} and so on)")
+    advice = f"build them with `{_build_command(tree)}`, or pass --classpath"
+    if not _is_released(tree.version):
+        raise PatcherError(
+            f"the checkout has no built jars: {advice}. Lucene {version} is not a release that "
+            f"patcher knows; if Maven has it by now, pass a PATH and --release {version}"
+        )
     try:
         return from_release(version)
     except PatcherError as error:
         raise PatcherError(
-            f"the checkout has no built jars, and release {version} cannot be had. If it is not "
-            f"released, build yours first (./gradlew :lucene:test-framework:jar :lucene:core:jar "
-            f":lucene:codecs:jar), or pass --classpath.\n{error}"
+            f"the checkout has no built jars: {advice}. Release {version} cannot be had: {error}"
         ) from None
+
+
+def _is_released(version: Version) -> bool:
+    major, minor, patch = version
+    last_patches = _LAST_PATCHES.get(major, ())
+    return minor < len(last_patches) and patch <= last_patches[minor]
+
+
+def _build_command(tree: Tree) -> str:
+    """To be run at the top of the checkout."""
+    if tree.version and tree.version[0] <= 8:
+        return "ant -f lucene/build.xml jar"
+    return "./gradlew :lucene:core:jar :lucene:codecs:jar :lucene:test-framework:jar"
 
 
 def _built(lucene_dir: Path, version: str) -> list[Path]:

@@ -7,15 +7,36 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from patcher.errors import PatcherError
-from patcher.files.process import Finished, run
+from patcher.files.process import Process, run
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 600
-_QUICK_START = "-J-XX:TieredStopAtLevel=1"  # javac is done before the optimizing JIT pays off
+# Our JVMs end before the optimizing JIT or a concurrent collector pays off. Unlike UseSerialGC,
+# the last flag cannot clash with a collector that the user has chosen in JAVA_TOOL_OPTIONS.
+QUICK_START = (
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+NeverActAsServerClassMachine",
+)
 
 
 class CompileError(PatcherError):
     pass
+
+
+class Compilation(Process):
+    """A javac that runs in the background."""
+
+    def __init__(self, command: Sequence[str | Path], folder: Path) -> None:
+        super().__init__(command, cwd=folder)
+        self._folder = folder
+
+    def classes(self) -> Path:
+        finished = self.finish(COMPILE_SECONDS)
+        if finished.status:
+            complaint = finished.output.replace(f"{self._folder / 'src'}{os.sep}", "").splitlines()
+            raise CompileError("\n".join(["javac failed:", *complaint[:20]]))
+        return self._folder / "classes"
 
 
 class Jdk:
@@ -28,19 +49,26 @@ class Jdk:
         if not javac:
             where = f"JAVA_HOME ({home})" if home else "the PATH"
             raise PatcherError(f"there is no javac in {where}: {advice}")
-        self._javac = Path(javac).resolve()
-        banner = run([self._javac, "-version"], seconds=60).output
-        if not (found := re.search(r"javac (?:1\.)?(\d+)", banner)):
+        banner = run([javac, "-J-XshowSettings:properties", "-version"], seconds=60).output
+        if not (found := re.search(r"^javac (?:1\.)?(\d+)", banner, re.MULTILINE)):
             raise PatcherError(f"{javac} gives no version ({banner}): {advice}")
         self.version = int(found[1])
         if self.version < level:
             raise PatcherError(f"{javac} is JDK {self.version}, too old for this Lucene: {advice}")
+        # A version manager's shim goes by its own name and by the current folder, so it can be
+        # neither resolved nor run from elsewhere. The JDK behind it knows where it lives.
+        said = re.search(r"^ *java\.home = ([^\r\n]+)", banner, re.MULTILINE)
+        self.home = Path(said[1]) if said else Path(javac).absolute().parent.parent
+        if self.version == 8 and self.home.name == "jre":
+            self.home = self.home.parent
 
     def __str__(self) -> str:
-        return f"JDK {self.version} ({self._javac.parent.parent})"
+        return f"JDK {self.version} ({self.home})"
 
-    def compile(self, sources: Mapping[str, str], classpath: Sequence[Path], into: Path) -> Path:
-        """Compile these texts, keyed by file name, and nothing else. Returns the classes."""
+    def start_javac(
+        self, sources: Mapping[str, str], classpath: Sequence[Path], into: Path
+    ) -> Compilation:
+        """Compile these texts, keyed by file name, and nothing else."""
         classes, source_folder = into / "classes", into / "src"
         classes.mkdir(parents=True)
         source_folder.mkdir()
@@ -48,27 +76,22 @@ class Jdk:
             # javac rejects a BOM, and any byte that is not UTF-8, even in a comment.
             data = text.removeprefix("\ufeff").encode(errors="replace")
             (source_folder / name).write_bytes(data)
-        release = ["--release", str(self.level)] if self.version > 8 else []
-        command: list[str | Path] = [self._javac, _QUICK_START, *release, "-g", "-nowarn"]
-        command += ["-proc:none", "-encoding", "UTF-8", "-d", classes, "-cp", _joined(classpath)]
-        command += ["-sourcepath", source_folder, *(source_folder / name for name in sources)]
-        finished = run(command, seconds=COMPILE_SECONDS, cwd=into)
-        if finished.status:
-            complaint = finished.output.replace(f"{source_folder}{os.sep}", "").splitlines()
-            raise CompileError("\n".join(["javac failed:", *complaint[:20]]))
-        return classes
+        command: list[str | Path] = [self.home / "bin/javac", *(f"-J{f}" for f in QUICK_START)]
+        command += ["--release", str(self.level)] if self.version > 8 else []
+        command += ["-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", classes]
+        command += ["-cp", _joined(classpath), "-sourcepath", source_folder]
+        return Compilation([*command, *(source_folder / name for name in sources)], into)
 
-    def run(
-        self,
-        main: Sequence[str | Path],
-        classpath: Sequence[Path],
-        properties: Mapping[str, object],
-        cwd: Path,
-    ) -> Finished:
-        java = self._javac.with_name("java")
-        defined = [f"-D{name}={value}" for name, value in properties.items()]
-        command = [java, "-ea", *defined, "-cp", _joined(classpath), *main]
-        return run(command, seconds=RUN_SECONDS, cwd=cwd)
+    def compile(self, sources: Mapping[str, str], classpath: Sequence[Path], into: Path) -> Path:
+        """The same, to the end. Returns the folder of the classes."""
+        with self.start_javac(sources, classpath, into) as compilation:
+            return compilation.classes()
+
+    def start_java(
+        self, arguments: Sequence[str | Path], classpath: Sequence[Path], cwd: Path
+    ) -> Process:
+        java = self.home / "bin/java"
+        return Process([java, *QUICK_START, "-ea", "-cp", _joined(classpath), *arguments], cwd=cwd)
 
 
 def _joined(classpath: Sequence[Path]) -> str:

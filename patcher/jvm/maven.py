@@ -11,6 +11,7 @@ from xml.sax.saxutils import escape
 
 from patcher.errors import PatcherError
 from patcher.files.process import run
+from patcher.jvm.jdk import QUICK_START
 
 SECONDS = 900
 _GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
@@ -38,16 +39,23 @@ def resolve(artifacts: Iterable[Artifact]) -> list[Path]:
     """The jars of these artifacts and of their dependencies."""
     if not (mvn := shutil.which("mvn")):
         raise PatcherError("there is no mvn on the PATH: install Apache Maven")
-    # In a folder of its own, so that no `.mvn` of the tree being checked gets a say.
+    # Maven looks for `.mvn` beside the POM, so none in the tree being checked gets a say. It still
+    # runs in the current folder, where a relative path in MAVEN_ARGS is meant to start.
     with tempfile.TemporaryDirectory(prefix="patcher-") as scratch:
         folder = Path(scratch)
+        pom, classpath = folder / "pom.xml", folder / "classpath"
+        pom.write_text(_POM.format("".join(a.xml() for a in artifacts)), "utf-8")
         (folder / ".mvn").mkdir()
-        (folder / "pom.xml").write_text(_POM.format("".join(a.xml() for a in artifacts)), "utf-8")
-        options = ["-Dmdep.outputFile=classpath", "-DoutputEncoding=UTF-8", "-Dstyle.color=never"]
-        finished = run(
-            [mvn, "--batch-mode", "--quiet", *options, _GOAL], seconds=SECONDS, cwd=folder
-        )
+        (folder / ".mvn/jvm.config").write_text("\n".join(QUICK_START), "utf-8")
+        options = ["--batch-mode", "--quiet", "-Dstyle.color=never", "-DoutputEncoding=UTF-8"]
+        options += ["-f", str(pom), f"-Dmdep.outputFile={classpath}"]
+        finished = run([mvn, *options, _GOAL], seconds=SECONDS)
         if finished.status:
-            first_error = re.search(r"\[ERROR\] (.+)", finished.output)
-            raise PatcherError(f"mvn failed: {first_error[1] if first_error else finished.output}")
-        return [Path(jar) for jar in (folder / "classpath").read_text("utf-8").split(os.pathsep)]
+            raise PatcherError(f"mvn failed:\n{_complaint(finished.output)}")
+        return [Path(jar) for jar in classpath.read_text("utf-8").split(os.pathsep)]
+
+
+def _complaint(output: str) -> str:
+    """All that Maven said, up to its standing advice on how to get more output."""
+    said = re.sub(r"\x1b\[[\d;]*m", "", output).partition("[ERROR] To see the full stack trace")[0]
+    return "\n".join(line for line in said.splitlines() if line.strip() not in ("", "[ERROR]"))

@@ -1,23 +1,25 @@
-"""Put one rule's fix on trial: run its scenarios before and after, and judge the outcomes."""
+"""Put a rule's fix on trial: choose its scenarios and the code to run, and judge the outcomes."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
-from pathlib import Path
 from typing import NamedTuple
 
-from patcher.console import warn
 from patcher.engine.plan import Result
-from patcher.errors import PatcherError
+from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.java import JavaFile
 from patcher.jvm.jars import Jars
-from patcher.jvm.jdk import CompileError, Jdk
-from patcher.jvm.proofs import Proof, Scenario
+from patcher.jvm.jdk import CompileError
+from patcher.jvm.proofs import Proof, Scenario, is_unrecognised
+from patcher.jvm.runner import Job, Report, Reports, probe
 from patcher.rule import State
 from patcher.tree import Tree
 
-_RUNNER = Path(__file__).with_name("ScenarioRunner.java")
+
+class NoEvidence(Exception):
+    """The scenarios say nothing about this code, for the reason given."""
 
 
 class Status(Enum):
@@ -39,7 +41,7 @@ class Outcome(NamedTuple):
 
 class Row(NamedTuple):
     result: Result
-    option: str | None
+    option: str
     scenario: Scenario
     before: Outcome | None
     after: Outcome
@@ -50,9 +52,10 @@ class Row(NamedTuple):
         if Status.ERROR in (after, before and before.status):
             return "ERROR"
         if after is Status.FAILED:
-            # A fix of unknown make may miss what any of ours misses.
-            if self.option in scenario.misses or (self.option is None and scenario.misses):
+            if self.option in scenario.misses:
                 return "known limit"
+            if scenario.unknown_only:
+                return "NOT SHOWN"
             return "NOT FIXED" if scenario.shows_bug else "HARM"
         if not scenario.shows_bug:
             return "no harm"
@@ -65,73 +68,112 @@ class Row(NamedTuple):
         return self.verdict.islower()
 
 
-class Bench(NamedTuple):
-    jdk: Jdk
-    jars: Jars
-    seed: str
+class Trial:
+    """One rule on one file. With a repair it runs before and after; without, as it stands.
+
+    Code of unknown make may be like any safe option. It must then pass all the scenarios of one
+    of them, and may miss only what that one misses.
+    """
+
+    def __init__(
+        self, result: Result, proof: Proof, wanted: str | None, sources: Sources, jars: Jars
+    ) -> None:
+        self.result, self._jars = result, jars
+        finding, path = result.finding, result.target.path
+        tree = Tree(sources[path], sources)
+        self._scenarios: dict[str, list[Scenario]] = {}
+        for letter in _letters(result, wanted):
+            fitting = proof.scenarios_for(finding, letter, jars.api)
+            fitting = [scenario for scenario in fitting if all(map(tree.find, scenario.needs))]
+            if any(s.shows_bug or not is_unrecognised(finding) for s in fitting):
+                self._scenarios[letter] = fitting
+        if not self._scenarios:
+            raise NoEvidence("none of its scenarios shows the bug on this tree")
+
+        scenarios = [s for of_option in self._scenarios.values() for s in of_option]
+        paths = [path, *(place.file.path for place in (*finding.at, *finding.rests_on))]
+        paths += [file.path for s in scenarios for name in s.needs if (file := tree.find(name))]
+        edited = result.repair.files if result.repair else ()
+        files = [sources[p] for p in dict.fromkeys([*paths, *(file.path for file in edited)])]
+        tests = [*dict.fromkeys(scenario.test for scenario in scenarios)]
+
+        self._probes: dict[str, str] = {}
+        texts = {file.path.name: self._with_probes(file) for file in files}
+        texts |= proof.sources(jars.api)
+        self.jobs = [Job(texts, path.name, tests, is_edited=False)]
+        if edited:
+            fixed = texts | {file.path.name: file.text for file in edited}
+            self.jobs.append(Job(fixed, path.name, tests, is_edited=True))
+
+    def rows(self, reports: Mapping[Job, Reports]) -> list[Row]:
+        standing, after = reports[self.jobs[0]], reports[self.jobs[-1]]
+        if isinstance(standing, CompileError):
+            raise CompileError(
+                f"cannot compile against {self._jars.origin}: build this checkout's own jars, "
+                f"or pass --classpath\n{standing}"
+            )
+
+        def row(letter: str, scenario: Scenario) -> Row:
+            before = _outcome(scenario, standing) if self.result.repair else None
+            return Row(self.result, letter, scenario, before, _outcome(scenario, after))
+
+        tables = [[row(letter, s) for s in some] for letter, some in self._scenarios.items()]
+        best = min(tables, key=_shortfall)
+        if all(row.is_ok for row in best):
+            self._require_reached(standing[row.scenario.test] for row in best)
+        return best
+
+    def _with_probes(self, file: JavaFile) -> str:
+        """Make the methods that the rule does not recognise report when they are run."""
+        finding, text = self.result.finding, file.text
+        if not is_unrecognised(finding):
+            return text
+        is_target = file.path == self.result.target.path
+        for member in reversed(file.members):
+            body = member.head.field("body")
+            if member.head.kind != "method_declaration" or not body:
+                continue
+            start, end = member.span
+            # Some method of the target must run in any case, or the tests use another class.
+            names = {file.path.name: f"anything in {relative(file.path)}"} if is_target else {}
+            if any(p.file.path == file.path and start <= p.start < end for p in finding.at):
+                names[f"{file.path.name}:{start}"] = f"{member.name}, where the code differs"
+            self._probes |= names
+            inside = body.start + 1
+            text = text[:inside] + "".join(map(probe, names)) + text[inside:]
+        return text
+
+    def _require_reached(self, reports: Iterable[Report]) -> None:
+        reached = {name for report in reports for name in report.probes}
+        for name, what in self._probes.items():
+            if name not in reached:
+                raise NoEvidence(f"its scenarios never run {what}")
 
 
-def try_fix(
-    result: Result, proof: Proof, sources: Sources, bench: Bench, scratch: Path
-) -> list[Row]:
-    """A result without a repair gets the "after" half only, on the file as it stands."""
-    rule, path = result.rule, result.target.path
-    option = result.option.letter if result.option else result.finding.option
-    tree = Tree(sources[path], sources)
-    scenarios = [
-        scenario
-        for scenario in proof.scenarios
-        if scenario.applies(option or rule.recommended, bench.jars.api)
-        and all(map(tree.find, scenario.needs))
-    ]
-    if not scenarios:
-        return []
-    needed = {file.path for s in scenarios for name in s.needs if (file := tree.find(name))}
-    tests = proof.sources(bench.jars.api) | {_RUNNER.name: _RUNNER.read_text("utf-8")}
-
-    def half(name: str, view: Sources) -> list[Outcome]:
-        warn(f"{rule.name}: compiling and running {len(scenarios)} scenarios, {name}...")
-        files = [view[p] for p in dict.fromkeys([path, *view.changed, *needed])]
-        return _run(files, tests, scenarios, bench, scratch / name)
-
-    befores: Sequence[Outcome | None] = [None] * len(scenarios)
-    if result.repair:
-        befores = half("before", sources)
-        try:
-            afters = half("after", sources.with_changes(result.repair.files))
-        except CompileError as error:  # the same code compiled before, so the fix is to blame
-            afters = [Outcome(Status.ERROR, str(error))] * len(scenarios)
-    else:
-        afters = half("after", sources)
-    return [Row(result, option, *row) for row in zip(scenarios, befores, afters, strict=True)]
+def _letters(result: Result, wanted: str | None) -> list[str]:
+    """The options that the code may have, the likeliest first."""
+    rule, finding = result.rule, result.finding
+    if result.option:
+        return [result.option.letter]
+    if finding.option and not is_unrecognised(finding):
+        return [finding.option]
+    safe = [option.letter for option in rule.options.values() if not option.danger]
+    if wanted and wanted in safe:
+        return [wanted]
+    return sorted(safe, key=lambda letter: letter != rule.recommended)
 
 
-def _run(
-    files: list[JavaFile], tests: dict[str, str], scenarios: list[Scenario], bench: Bench, at: Path
-) -> list[Outcome]:
-    jdk, jars, seed = bench
-    try:
-        classes = jdk.compile({f.path.name: f.text for f in files} | tests, jars.paths, at)
-    except CompileError as error:
-        advice = "build this checkout's own jars, or pass --classpath"
-        raise CompileError(f"cannot compile against {jars.origin}: {advice}\n{error}") from None
-    properties = {
-        "tests.seed": seed,
-        "patcher.source": at / "src" / files[0].path.name,
-        "java.io.tmpdir": at,
-    }
-    main: list[str | Path] = [_RUNNER.stem, at / "out", *(s.test for s in scenarios)]
-    finished = jdk.run(main, [classes, *jars.paths], properties, cwd=at)
-    if finished.status:
-        raise PatcherError(
-            f"the tests' JVM ended with {finished.status}:\n{finished.output[-2000:]}"
-        )
-    reports = ((at / "out" / str(index)).read_text("utf-8") for index in range(len(scenarios)))
-    return [_outcome(*pair) for pair in zip(scenarios, reports, strict=True)]
+def _shortfall(rows: Sequence[Row]) -> tuple[float, ...]:
+    """How badly the code fits an option. If no bug scenario passes, it is not like it at all."""
+    if not any(row.is_ok for row in rows if row.scenario.shows_bug):
+        return (math.inf,)
+    return sum(not row.is_ok for row in rows), sum(row.verdict == "known limit" for row in rows)
 
 
-def _outcome(scenario: Scenario, report: str) -> Outcome:
-    status, _, trace = report.partition("\n")
+def _outcome(scenario: Scenario, reports: Reports) -> Outcome:
+    if isinstance(reports, CompileError):  # the same code compiled before, so the fix is to blame
+        return Outcome(Status.ERROR, str(reports))
+    status, _, trace = reports[scenario.test]
     detail = "\n".join(trace.splitlines()[:8])
     if status == "passed":
         return Outcome(Status.PASSED, "")

@@ -3,25 +3,26 @@
 import re
 import textwrap
 
-_VERSION = re.compile(r"^=+ *(?:Lucene|Release)\b.*\n", re.MULTILINE)
+_VERSION = re.compile(r"^=+ *(?:Lucene|Release)\b *([^\s=]*).*\n", re.MULTILINE)
 _BUG_FIXES = re.compile(r"^Bug Fixes:?[ \t]*\n(?:-{3,}[ \t]*\n)?", re.MULTILINE | re.IGNORECASE)
 # A heading follows a blank line, and is neither an entry nor the indented rest of one.
 _NEXT_HEADING = re.compile(r"\n[ \t]*\n[A-Z]")
 _PLACEHOLDER = re.compile(r"\s*\(No changes\)\s*", re.IGNORECASE)
 
 
-def with_entry(changes: str, entry: str) -> str:
-    """The log with `* entry` last under the newest version's Bug Fixes.
+def with_entry(changes: str, entry: str, wanted: str | None = None) -> str:
+    """The log with `* entry` last under the Bug Fixes of the version `wanted`, or of the newest.
 
-    Raises ValueError if the text has no version.
+    Raises ValueError if the text has no such version.
     """
     if "\r\n" in changes and changes.count("\r\n") == changes.count("\n"):
-        return with_entry(changes.replace("\r\n", "\n"), entry).replace("\n", "\r\n")
-    if not (version := _VERSION.search(changes)):
-        raise ValueError("it has no version heading")
+        return with_entry(changes.replace("\r\n", "\n"), entry, wanted).replace("\n", "\r\n")
+    version = _heading(changes, wanted)
     older = _VERSION.search(changes, version.end())
     end = older.start() if older else len(changes)
-    lines = textwrap.wrap(entry, 100, initial_indent="* ", subsequent_indent="  ")
+    lines = textwrap.wrap(
+        entry, 100, initial_indent="* ", subsequent_indent="  ", break_on_hyphens=False
+    )
     addition = "\n".join(lines)
 
     if heading := _BUG_FIXES.search(changes, version.end(), end):
@@ -36,3 +37,14 @@ def with_entry(changes: str, entry: str) -> str:
     before = f"{kept}\n\n" if kept else "" if heading else "\n"
     rest = changes[end:].lstrip("\n")
     return f"{changes[:start]}{before}{addition}\n" + (f"\n{rest}" if rest else "")
+
+
+def _heading(changes: str, wanted: str | None) -> re.Match[str]:
+    headings = list(_VERSION.finditer(changes))
+    if not headings:
+        raise ValueError("it has no version heading")
+    for heading in headings:
+        if wanted is None or heading[1] in (wanted, f"{wanted}.0"):
+            return heading
+    newest = ", ".join(heading[1] for heading in headings[:4])
+    raise ValueError(f"it has no section for version {wanted}; the newest are {newest}")

@@ -39,7 +39,7 @@ def format_patch(author: Author, subject: str, body: str, diff: bytes) -> bytes:
         f"From {'0' * 40} Mon Sep 17 00:00:00 2001",  # the fixed date that marks git's format
         f"From: {_display_name(author.name)} <{author.address}>",
         f"Date: {format_datetime(author.when)}",
-        f"Subject: [PATCH] {subject}",
+        f"Subject: [PATCH] {_encoded(one_line(subject))}",
         "MIME-Version: 1.0",
         "Content-Type: text/plain; charset=UTF-8",
         f"Content-Transfer-Encoding: {encoding}",
@@ -47,8 +47,16 @@ def format_patch(author: Author, subject: str, body: str, diff: bytes) -> bytes:
     return "\n".join([*headers, "", ""]).encode() + content
 
 
+def one_line(text: str) -> str:
+    """A line break in a header, or in a commit's trailer, would start something else."""
+    return " ".join(text.splitlines())
+
+
 def _display_name(name: str) -> str:
-    text = name if re.fullmatch(r"[\w -]+", name) else f'"{quote(name)}"'
+    return _encoded(name if re.fullmatch(r"[\w -]+", name) else f'"{quote(name)}"')
+
+
+def _encoded(text: str) -> str:
     if text.isascii() and text.isprintable() and "=?" not in text:
         return text
     return Header(text, "utf-8").encode()

@@ -39,6 +39,12 @@ def test_has_asks_for_the_named_class() -> None:
     assert render(template, MAIN._replace(has_class=lambda name: name == "a.C")) == "c\n"
 
 
+def test_option_keeps_one_options_part_or_all_of_them() -> None:
+    template = "//#if option A\na\n//#endif\n//#if option C\nc\n//#endif\n"
+    assert render(template, MAIN, "C") == "c\n"
+    assert render(template, MAIN) == "a\nc\n"
+
+
 def test_an_inner_branch_needs_the_outer_one() -> None:
     template = "//#if since 9\n//#if since 12\na\n//#else\nb\n//#endif\n//#endif\nc\n"
     assert render(template, MAIN) == "b\nc\n"

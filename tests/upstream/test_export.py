@@ -1,6 +1,9 @@
-import pytest
-from support import HITS, change, commit_all, patcher, sh, snapshot, verdict
+import re
 
+import pytest
+from support import HITS, RULES, change, commit_all, patcher, sh, snapshot, verdict
+
+from patcher.jvm.proofs import Proof
 from patcher.upstream.changes import with_entry
 
 OLDER = "===== Lucene 10.0.0 =====\n\nBug Fixes\n-----\n* GITHUB#1: Old. (A)\n"
@@ -51,11 +54,45 @@ def test_one_bug_is_one_commit_with_its_test(repo, rule, letter, files, has_test
     assert ("msokolov" in last_commit(repo, "%b")) == ((rule, letter) == ("hnsw-rethrow", "A"))
 
 
+@pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
+def test_each_safe_option_has_its_own_subject_and_entry(rule):
+    safe = [option.letter for option in rule.options.values() if not option.danger]
+    wordings = [Proof.of(rule).wording(rule, letter) for letter in safe]
+    assert len({w.subject for w in wordings}) == len({w.changes for w in wordings}) == len(safe)
+    assert all(0 < len(w.subject) <= 72 and w.changes.endswith(".") for w in wordings)
+
+
+@pytest.mark.parametrize(("letter", "verb"), [("A", "Fix"), ("C", "Remove")])
+def test_subject_and_entry_describe_the_option(repo, letter, verb):
+    export_and_am(repo, "rarer-term", "--fix", letter, "--issue", "3")
+    assert last_commit(repo, "%s").startswith(verb)
+    assert f"* GITHUB#3: {verb} " in (repo / "lucene/CHANGES.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("letter", "cases"),
+    [
+        ("A", ["RepeatedNeighbor", "RepeatedNeighborInOldSegment"]),
+        ("C", ["RepeatedNeighborIsAllowed"]),
+    ],
+)
+def test_the_hnsw_test_has_its_options_cases_only(repo, letter, cases):
+    _, test = export_and_am(repo, "hnsw-rethrow", "--fix", letter)
+    names = re.findall(r"void test(\w+)", (repo / test).read_text())
+    assert names == ["NeighborsOutOfOrder", *cases]
+
+
+@pytest.mark.parametrize("version", ["10.0.0", "10.0"])
+def test_the_entry_can_go_under_another_version(repo, version):
+    export_and_am(repo, "lockstep", "--issue", "9", "--changes-in", version)
+    assert (repo / "lucene/CHANGES.txt").read_text().startswith(f"{CHANGES}\n* GITHUB#9: ")
+
+
 def test_it_is_made_against_head(repo):
     patcher("apply", "--fix", "A", repo)
     assert HITS in export_and_am(repo, "lockstep", "--issue", "77")
     assert verdict("lockstep", repo) == ("fixed", "B")
-    assert "two. (B)\n\n* GITHUB#77: CheckHits" in (repo / "lucene/CHANGES.txt").read_text()
+    assert "two. (B)\n\n* GITHUB#77: Fix false" in (repo / "lucene/CHANGES.txt").read_text()
     again = patcher("export", "lockstep", cwd=repo)
     assert (again.status, again.stdout) == (2, b"")
 
@@ -87,7 +124,13 @@ def test_files_that_are_committed_with_crlf(repo):
 
 @pytest.mark.parametrize(
     ("args", "reason"),
-    [("rarer-term --fix B", "unsafe"), ("lockstep --issue 1x", "number"), ("nope", "no rule")],
+    [
+        ("rarer-term --fix B", "unsafe"),
+        ("lockstep --issue 1x", "number"),
+        ("nope", "no rule"),
+        ("lockstep --changes-in 10.0.0", "needs --issue"),
+        ("lockstep --issue 1 --changes-in 10", "the newest are 11.0.0, 10.0.0"),
+    ],
 )
 def test_refusals(repo, args, reason):
     run = patcher("export", *args.split(), cwd=repo)

@@ -14,11 +14,11 @@ from patcher.files.snapshots import head
 from patcher.files.sources import Sources
 from patcher.files.targets import Target, find_targets
 from patcher.jvm.dialect import Api
-from patcher.jvm.proofs import Proof
+from patcher.jvm.proofs import Proof, Wording
 from patcher.rule import Rule
 from patcher.tree import Tree, class_file
 from patcher.upstream.changes import with_entry
-from patcher.upstream.mail import Author, format_patch
+from patcher.upstream.mail import Author, format_patch, one_line
 
 
 def run(args: Namespace) -> int:
@@ -26,6 +26,8 @@ def run(args: Namespace) -> int:
     rule = named_rule(rules, args.rule)
     if args.issue is not None and not re.fullmatch("[1-9][0-9]*", args.issue):
         raise PatcherError(f"--issue {args.issue}: give the GitHub issue's number")
+    if args.changes_in is not None and args.issue is None:
+        raise PatcherError("--changes-in needs --issue: an entry begins with its issue's number")
     choices = Choices(rules, select=[rule.name], fix=args.fix, unsafe=True)
     option = rule.options.get(choices.letter(rule) or "")
     if option and option.danger:
@@ -61,18 +63,21 @@ def _export(
 
     (result,) = results
     assert result.option and result.repair
-    author, proof = Author.configured_in(top), Proof.of(rule, result.finding)
+    letter = result.option.letter
+    author, proof = Author.configured_in(top), Proof.of(rule)
     tree = Tree(sources[result.target.path], sources)
     files = {file.path: file.encode() for file in result.repair.files}
-    if proof and proof.ships_regression(result.option.letter):
-        files |= _regression_test(proof, tree, result, sources)
+    if proof and proof.ships_regression(result.finding, letter):
+        files |= _regression_test(proof, letter, tree, result, sources)
     else:
-        warn(f"note: {rule.name} has no regression test for option {result.option.letter} here")
-    subject = proof.subject if proof else f"Fix {rule.name}"
+        warn(f"note: {rule.name} has no regression test for option {letter} here")
+    wording = _wording(rule, letter, proof)
     if args.issue:
-        entry = f"GITHUB#{args.issue}: {proof.changes if proof else subject + '.'} ({author.name})"
+        names = [rule.commit.author.rpartition(" <")[0]] if rule.commit else []
+        credited = ", ".join(dict.fromkeys(filter(None, [*names, author.name])))
+        entry = f"GITHUB#{args.issue}: {wording.changes} ({credited})"
         path = _lucene_dir(tree, result) / "CHANGES.txt"
-        files[path] = _changes(path, at_head(path), entry)
+        files[path] = _changes(path, at_head(path), entry, args.changes_in)
 
     diffs = (
         file_diff(
@@ -84,9 +89,20 @@ def _export(
         )
         for path, new in sorted(files.items())
     )
-    credit = proof.credit if proof and result.option.letter == rule.recommended else ""
-    emit(format_patch(author, subject, credit, b"".join(diffs)))
+    emit(format_patch(author, wording.subject, wording.credit, b"".join(diffs)))
     return 0
+
+
+def _wording(rule: Rule, letter: str, proof: Proof | None) -> Wording:
+    subject, changes, credit = proof.wording(rule, letter) if proof else Wording()
+    if commit := rule.commit:
+        subject = subject or commit.subject
+        origin = f"Based on commit {commit.id}.\n\nCo-authored-by: {one_line(commit.author)}"
+        credit = f"{credit}\n\n{origin}".lstrip()
+    subject = subject or f"Fix {rule.name}"
+    # The entry has its own issue number, so it drops those of a commit's subject.
+    bare = re.sub(r"^(?:GITHUB#|LUCENE-)\d+: *|(?: *\(#\d+\))+$", "", subject)
+    return Wording(subject, changes or f"{bare.rstrip('.')}.", credit)
 
 
 def _lucene_dir(tree: Tree, result: Result) -> Path:
@@ -96,21 +112,21 @@ def _lucene_dir(tree: Tree, result: Result) -> Path:
 
 
 def _regression_test(
-    proof: Proof, tree: Tree, result: Result, sources: Sources
+    proof: Proof, letter: str, tree: Tree, result: Result, sources: Sources
 ) -> dict[Path, bytes]:
     path = _lucene_dir(tree, result) / "core/src/test" / class_file(proof.regression)
     if sources.find(path):
         raise FileError(path, "HEAD already has a test of this name")
     assert tree.version
     api = Api(tree.version, lambda name: tree.find(name) is not None)
-    return {path: proof.sources(api)[path.name].encode()}
+    return {path: proof.sources(api, letter)[path.name].encode()}
 
 
-def _changes(path: Path, old: bytes | None, entry: str) -> bytes:
+def _changes(path: Path, old: bytes | None, entry: str, version: str | None) -> bytes:
     if old is None:
         raise FileError(path, "HEAD has no such file to add the entry to")
     try:
-        new = with_entry(old.decode(errors="surrogateescape"), entry)
+        new = with_entry(old.decode(errors="surrogateescape"), entry, version)
     except ValueError as error:
         raise FileError(path, str(error)) from None
     return new.encode(errors="surrogateescape")

@@ -8,15 +8,17 @@ from patcher import __version__
 from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
-    plan_changes,
+    examine_paths,
     report_left_alone,
 )
 from patcher.console import plain, say, warn
+from patcher.engine.plan import Result, combine
 from patcher.errors import FileError, PatcherError
 from patcher.files.sources import Sources
 from patcher.files.writer import write_files
 from patcher.jvm import jars
 from patcher.jvm.jdk import Jdk
+from patcher.rule import Rule
 from patcher.tree import VERSION_CLASS, java_level
 
 _LEGAL = ("META-INF/LICENSE.txt", "META-INF/NOTICE.txt")
@@ -32,11 +34,20 @@ def run(args: Namespace) -> int:
         scratch = Path(folder).resolve()
         release = jars.from_release(args.release, sources_into=scratch / "lucene")
         # The test framework only: a jar for tests must not change how the product behaves.
-        results, changes = plan_changes(
-            [str(scratch / "lucene/test-framework")], choices, Sources()
-        )
+        framework, sources = scratch / "lucene/test-framework", Sources()
+        found = examine_paths([str(scratch / "lucene")], choices, sources)
+        inside = [result for result in found if result.target.path.is_relative_to(framework)]
+        results, changes = combine(inside, choices, sources)
+        for rule in choices.rules:
+            if not any(result.rule is rule and result.repair for result in results):
+                warn(plain(f"Left out {rule.name}: {_why_left_out(rule, results, found)}"))
+        if outside := [c.after.path for c in changes if not c.after.path.is_relative_to(framework)]:
+            raise PatcherError(f"a fix also changes {outside[0].name}, which is in lucene-core")
         announce_options(results)
-        unmet = report_left_alone(results, choices)
+        unmet = any(result.finding.is_open and not result.repair for result in results)
+        unmet |= report_left_alone(
+            [r for r in results if r.repair or not r.finding.is_open], choices
+        )
         if not changes:
             raise PatcherError(f"no selected rule changes the test framework of {args.release}")
         warn(f"Compiling for Java {jdk.level} with {jdk}...")
@@ -59,6 +70,16 @@ def run(args: Namespace) -> int:
     write_files({output: _jar(metadata | entries)}, overwrite=True)
     say(f"Wrote {plain(output)} ({'; '.join(fixes)}). Put it first on the test class path.")
     return int(unmet)
+
+
+def _why_left_out(rule: Rule, inside: list[Result], everywhere: list[Result]) -> str:
+    result = next((result for result in [*inside, *everywhere] if result.rule is rule), None)
+    if result is None:
+        return f"the release's core and test framework have no {rule.file}"
+    why = f"{result.finding.state} in this release ({result.message})"
+    if result.finding.is_open and result not in inside:
+        return f"{why}, but {rule.file} is in lucene-core, which this jar does not replace"
+    return why
 
 
 def _jar(entries: dict[str, bytes]) -> bytes:

@@ -5,8 +5,8 @@ import org.apache.lucene.index.LeafReaderContext;
 /**
  * A query with made-up matches and scores, whose TOP_SCORES scorer can carry one fault.
  *
- * <p>The fault shows on document 0. That document is never a top hit, so comparing hits cannot
- * reveal it, and it comes before any minimum score is set, so it is always competitive.
+ * <p>The fault shows on one early document. That document is never a top hit, so comparing hits
+ * cannot reveal it, and it comes before any minimum score is set, so it is always competitive.
  */
 final class PlantedQuery extends Query {
   static final int MAX_DOC = 200;
@@ -27,7 +27,19 @@ final class PlantedQuery extends Query {
     WRONG_SCORE,
     LOW_MAX_SCORE,
     SHALLOW_BELOW_TARGET,
-    WRONG_TWO_PHASE
+    WRONG_TWO_PHASE,
+    /** Unlike the others, this shows on every match that ties with the minimum score. */
+    SKIPPED_TIE
+  }
+
+  enum Variant {
+    PLAIN,
+    /** Document 0 is a candidate of TOP_SCORES only, and the fault moves to document 1. */
+    AFTER_EXTRA_CANDIDATE,
+    /** The scorers offer no TwoPhaseIterator. */
+    ONE_PHASE,
+    /** The scorers throw an IllegalStateException on a call that their contract forbids. */
+    STRICT
   }
 
   /** The checker pulls two scorers from one weight, and walks them in this order. */
@@ -36,13 +48,15 @@ final class PlantedQuery extends Query {
     ADVANCING
   }
 
+  private final Variant variant;
   private final Role complete;
   private final Role topScores;
   private final Fault fault;
   private final Walk faultyWalk;
 
-  /** The roles are those of document 0 in each score mode, before the fault is planted. */
-  PlantedQuery(Role complete, Role topScores, Fault fault, Walk faultyWalk) {
+  /** The roles are those of that document in each score mode, before the fault is planted. */
+  PlantedQuery(Variant variant, Role complete, Role topScores, Fault fault, Walk faultyWalk) {
+    this.variant = variant;
     this.complete = complete;
     this.topScores = topScores;
     this.fault = fault;
@@ -56,10 +70,10 @@ final class PlantedQuery extends Query {
 
       private Scorer nextScorer() {
         if (scoreMode != ScoreMode.TOP_SCORES) {
-          return new PlantedScorer(this, complete, Fault.NONE);
+          return new PlantedScorer(this, Role.ABSENT, complete, Fault.NONE);
         }
         return new PlantedScorer(
-            this, topScores, walk++ == faultyWalk.ordinal() ? fault : Fault.NONE);
+            this, Role.CANDIDATE, topScores, walk++ == faultyWalk.ordinal() ? fault : Fault.NONE);
       }
 
       //#if since 10.0
@@ -104,10 +118,13 @@ final class PlantedQuery extends Query {
     return System.identityHashCode(this);
   }
 
-  private static final class PlantedScorer extends Scorer {
+  private final class PlantedScorer extends Scorer {
+    private final int faultyDoc = variant == Variant.AFTER_EXTRA_CANDIDATE ? 1 : 0;
+    private final Role earlier;
     private final Role first;
     private final Fault fault;
     private int doc = -1;
+    private int askedAbout = -1;
     private float minScore;
 
     private final DocIdSetIterator candidates =
@@ -119,11 +136,13 @@ final class PlantedQuery extends Query {
 
           @Override
           public int nextDoc() {
+            require(doc != NO_MORE_DOCS, "nextDoc() after the end");
             return advance(doc + 1);
           }
 
           @Override
           public int advance(int target) {
+            require(target > doc, "advance() to a target that is not ahead");
             doc = target;
             while (doc < MAX_DOC && role() == Role.ABSENT) {
               doc++;
@@ -137,17 +156,24 @@ final class PlantedQuery extends Query {
           }
         };
 
-    PlantedScorer(Weight weight, Role first, Fault fault) {
+    PlantedScorer(Weight weight, Role earlier, Role first, Fault fault) {
       //#if since 10.0
       //#else
       super(weight);
       //#endif
+      this.earlier = earlier;
       this.first = first;
       this.fault = fault;
     }
 
+    private void require(boolean allowed, String call) {
+      if (variant == Variant.STRICT && allowed == false) {
+        throw new IllegalStateException("misuse: " + call + ", on doc " + doc);
+      }
+    }
+
     private boolean shows(Fault kind) {
-      return doc == 0 && fault == kind;
+      return doc == faultyDoc && fault == kind;
     }
 
     private Role role() {
@@ -157,11 +183,15 @@ final class PlantedQuery extends Query {
         return Role.ABSENT;
       } else if (shows(Fault.REJECTED_MATCH)) {
         return Role.CANDIDATE;
+      } else if (fault == Fault.SKIPPED_TIE && score() == minScore) {
+        return Role.ABSENT;
+      } else if (doc < faultyDoc) {
+        return earlier;
       }
-      return doc == 0 ? first : Role.values()[doc % 3];
+      return doc == faultyDoc ? first : Role.values()[doc % 3];
     }
 
-    private static float blockMax(int doc) {
+    private float blockMax(int doc) {
       return 1 + Math.min(doc, MAX_DOC) / BLOCK_SIZE;
     }
 
@@ -169,6 +199,9 @@ final class PlantedQuery extends Query {
       return new TwoPhaseIterator(candidates) {
         @Override
         public boolean matches() {
+          require(doc >= 0 && doc < MAX_DOC, "matches() on no document");
+          require(doc != askedAbout, "matches() twice");
+          askedAbout = doc;
           if (exposed && shows(Fault.WRONG_TWO_PHASE)) {
             return true;
           }
@@ -185,7 +218,7 @@ final class PlantedQuery extends Query {
 
     @Override
     public TwoPhaseIterator twoPhaseIterator() {
-      return twoPhase(true);
+      return variant == Variant.ONE_PHASE ? null : twoPhase(true);
     }
 
     @Override
@@ -200,7 +233,7 @@ final class PlantedQuery extends Query {
 
     @Override
     public float score() {
-      float score = doc % 2 == 0 ? blockMax(doc) : 0.5f;
+      float score = doc % 2 == faultyDoc ? blockMax(doc) : 0.5f;
       // Down, so that the score stays within its bound and only the comparison can notice.
       return shows(Fault.WRONG_SCORE) ? Math.nextDown(score) : score;
     }

@@ -1,21 +1,6 @@
-/*
- * Licensed to the Apache Software Foundation (ASF) under one or more
- * contributor license agreements.  See the NOTICE file distributed with
- * this work for additional information regarding copyright ownership.
- * The ASF licenses this file to You under the Apache License, Version 2.0
- * (the "License"); you may not use this file except in compliance with
- * the License.  You may obtain a copy of the License at
- *
- *     http://www.apache.org/licenses/LICENSE-2.0
- *
- * Unless required by applicable law or agreed to in writing, software
- * distributed under the License is distributed on an "AS IS" BASIS,
- * WITHOUT WARRANTIES OR CONDITIONS OF ANY KIND, either express or implied.
- * See the License for the specific language governing permissions and
- * limitations under the License.
- */
 package org.apache.lucene.search;
 
+import com.carrotsearch.randomizedtesting.annotations.TimeoutSuite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,6 +24,8 @@ import org.apache.lucene.tests.util.TestUtil;
  * These queries match the same documents in every score mode, but their two-phase approximations
  * differ from one mode to the other. {@link CheckHits#checkTopScores} has to allow that.
  */
+@TimeoutSuite(millis = 60_000) // a wrong fix can loop forever
+@LuceneTestCase.SuppressSysoutChecks(bugUrl = "a fork may log, which is no fault")
 public class TestCheckTopScoresMinShouldMatch extends LuceneTestCase {
 
   public void testFlat() throws IOException {

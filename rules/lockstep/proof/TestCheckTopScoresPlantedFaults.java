@@ -1,5 +1,6 @@
 package org.apache.lucene.search;
 
+import com.carrotsearch.randomizedtesting.annotations.TimeoutSuite;
 import java.io.IOException;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.index.DirectoryReader;
@@ -7,6 +8,7 @@ import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.search.PlantedQuery.Fault;
 import org.apache.lucene.search.PlantedQuery.Role;
+import org.apache.lucene.search.PlantedQuery.Variant;
 import org.apache.lucene.search.PlantedQuery.Walk;
 import org.apache.lucene.store.ByteBuffersDirectory;
 import org.apache.lucene.store.Directory;
@@ -18,10 +20,13 @@ import org.apache.lucene.util.IOUtils;
  * A fault counts as caught if the checker accepts the scorer without it, and rejects the scorer
  * with it in each of its two walks separately.
  */
+@TimeoutSuite(millis = 60_000) // a wrong fix can loop forever
+@LuceneTestCase.SuppressSysoutChecks(bugUrl = "a fork may log, which is no fault")
 public class TestCheckTopScoresPlantedFaults extends LuceneTestCase {
   // The advancing walk meets a fault in at least one call of four, so chance cannot hide one.
   private static final int CALLS = 100;
 
+  private Variant variant = Variant.PLAIN;
   private Directory dir;
   private DirectoryReader reader;
 
@@ -44,7 +49,37 @@ public class TestCheckTopScoresPlantedFaults extends LuceneTestCase {
   }
 
   public void testExtraCandidateIsNoFault() throws IOException {
-    check(new PlantedQuery(Role.ABSENT, Role.CANDIDATE, Fault.NONE, Walk.ITERATING));
+    check(sound(Role.ABSENT, Role.CANDIDATE));
+  }
+
+  public void testScorersAreNotMisused() throws IOException {
+    variant = Variant.STRICT;
+    for (Role complete : new Role[] {Role.CANDIDATE, Role.ABSENT}) {
+      try {
+        check(sound(complete, Role.CANDIDATE));
+      } catch (AssertionError e) {
+        // Rejecting a sound scorer is the other tests' business.
+      }
+    }
+  }
+
+  public void testFaultsAfterExtraCandidate() throws IOException {
+    variant = Variant.AFTER_EXTRA_CANDIDATE;
+    testExtraMatch();
+    testMatchMissingFromApproximation();
+    testScoreOff();
+  }
+
+  public void testFaultsWithoutTwoPhase() throws IOException {
+    variant = Variant.ONE_PHASE;
+    testExtraMatch();
+    testMatchMissingFromApproximation();
+    testScoreOff();
+  }
+
+  public void testTieWithMinScoreSkipped() throws IOException {
+    // The advancing walk jumps too far to meet two documents with one score.
+    assertCaught(Role.MATCH, Role.MATCH, Fault.SKIPPED_TIE, Walk.ITERATING);
   }
 
   public void testExtraMatch() throws IOException {
@@ -83,14 +118,18 @@ public class TestCheckTopScoresPlantedFaults extends LuceneTestCase {
   private void assertCaught(Role complete, Role topScores, Fault fault, Walk... walks)
       throws IOException {
     try {
-      check(new PlantedQuery(complete, topScores, Fault.NONE, Walk.ITERATING));
+      check(sound(complete, topScores));
     } catch (AssertionError e) {
       throw new AssertionError("fault not detected: the sound scorer is rejected too", e);
     }
     for (Walk walk : walks) {
-      Query faulty = new PlantedQuery(complete, topScores, fault, walk);
+      Query faulty = new PlantedQuery(variant, complete, topScores, fault, walk);
       expectThrows(AssertionError.class, "fault not detected while " + walk, () -> check(faulty));
     }
+  }
+
+  private Query sound(Role complete, Role topScores) {
+    return new PlantedQuery(variant, complete, topScores, Fault.NONE, Walk.ITERATING);
   }
 
   private void check(Query query) throws IOException {

@@ -19,6 +19,7 @@ import org.apache.lucene.tests.util.LuceneTestCase;
 import org.apache.lucene.tests.util.TestUtil;
 
 /** Checks 250 random minimum-should-match queries, times {@code -Dtests.multiplier}. */
+@LuceneTestCase.SuppressSysoutChecks(bugUrl = "a fork may log, which is no fault")
 public class TestCheckTopScoresRandomQueries extends LuceneTestCase {
   private static final int QUERIES_PER_INDEX = 50;
   private static final String WORDS = "a b c d e f g h";

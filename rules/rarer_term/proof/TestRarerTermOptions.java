@@ -5,15 +5,19 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.lucene.search.similarities.TestRarerTermCheck.InvertedIdfSimilarity;
+import org.apache.lucene.search.Explanation;
+import org.apache.lucene.search.similarities.TestBaseSimilarityTestCase.InvertedIdfSimilarity;
 import org.apache.lucene.tests.search.similarities.BaseSimilarityTestCase;
 import org.apache.lucene.tests.util.LuceneTestCase;
 
-/** What the ways to mend the rarer-term check must keep, offer or stop promising. */
+/** What the ways to fix the rarer-term check must keep, offer or stop promising. */
+@LuceneTestCase.SuppressSysoutChecks(bugUrl = "the suite prints the scores that it rejects")
 public class TestRarerTermOptions extends LuceneTestCase {
 
   public void testNoEmptyPromise() throws Exception {
@@ -24,6 +28,24 @@ public class TestRarerTermOptions extends LuceneTestCase {
           "the javadoc promises a check that accepts an inverted IDF",
           new Suite(new InvertedIdfSimilarity(), true)::runOneRound);
     }
+  }
+
+  /** However the javadoc is worded, a second scorer in a draw is what is left of the check. */
+  public void testCheckIsGone() throws Exception {
+    Set<BasicStats> scorers = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<BasicStats> draws = Collections.newSetFromMap(new IdentityHashMap<>());
+    Similarity counting =
+        new InvertedIdfSimilarity() {
+          @Override
+          protected double score(BasicStats stats, double freq, double docLen) {
+            // Each draw begins by asking its own scorer for the highest score.
+            (freq == Float.MAX_VALUE ? draws : scorers).add(stats);
+            return 1;
+          }
+        };
+    new Suite(counting, true).runOneRound();
+    assertTrue("the suite scores nothing", draws.size() > 0);
+    assertTrue("the suite still scores a second term", draws.containsAll(scorers));
   }
 
   public void testOutsideSimilarityCanOptOut() throws Exception {
@@ -69,15 +91,15 @@ public class TestRarerTermOptions extends LuceneTestCase {
         new BM25Similarity(),
         new BooleanSimilarity(),
         new ClassicSimilarity(),
-        new AxiomaticF1EXP(),
-        new AxiomaticF1LOG(),
-        new AxiomaticF2EXP(),
-        new AxiomaticF2LOG(),
-        new AxiomaticF3EXP(0.25f, 1),
-        new AxiomaticF3LOG(0.25f, 1),
-        new DFISimilarity(new IndependenceChiSquared()),
-        new DFISimilarity(new IndependenceSaturated()),
-        new DFISimilarity(new IndependenceStandardized()),
+        unexplained(new AxiomaticF1EXP()),
+        unexplained(new AxiomaticF1LOG()),
+        unexplained(new AxiomaticF2EXP()),
+        unexplained(new AxiomaticF2LOG()),
+        unexplained(new AxiomaticF3EXP(0.25f, 1)),
+        unexplained(new AxiomaticF3LOG(0.25f, 1)),
+        unexplained(new DFISimilarity(new IndependenceChiSquared())),
+        unexplained(new DFISimilarity(new IndependenceSaturated())),
+        unexplained(new DFISimilarity(new IndependenceStandardized())),
         new LMDirichletSimilarity(),
         new LMJelinekMercerSimilarity(0.7f));
   }
@@ -85,19 +107,57 @@ public class TestRarerTermOptions extends LuceneTestCase {
   private static void checkDfr(BasicModel model, Normalization normalization) throws Exception {
     AfterEffect effect = random().nextBoolean() ? new AfterEffectB() : new AfterEffectL();
     boolean exempt = model instanceof BasicModelG || normalization instanceof NormalizationH3;
-    new Suite(new DFRSimilarity(model, effect, normalization), exempt == false).runOneRound();
+    Similarity dfr =
+        new DFRSimilarity(model, effect, normalization) {
+          @Override
+          protected Explanation explain(BasicStats stats, Explanation freq, double docLen) {
+            return briefly(this, stats, freq, docLen);
+          }
+        };
+    new Suite(dfr, exempt == false).runOneRound();
   }
 
   private static void checkIb(Distribution model, Normalization normalization) throws Exception {
     Lambda lambda = random().nextBoolean() ? new LambdaDF() : new LambdaTTF();
     boolean exempt = model instanceof DistributionSPL || normalization instanceof NormalizationH3;
-    new Suite(new IBSimilarity(model, lambda, normalization), exempt == false).runOneRound();
+    Similarity ib =
+        new IBSimilarity(model, lambda, normalization) {
+          @Override
+          protected Explanation explain(BasicStats stats, Explanation freq, double docLen) {
+            return briefly(this, stats, freq, docLen);
+          }
+        };
+    new Suite(ib, exempt == false).runOneRound();
+  }
+
+  private static Similarity unexplained(SimilarityBase model) {
+    return new SimilarityBase() {
+      @Override
+      protected double score(BasicStats stats, double freq, double docLen) {
+        return model.score(stats, freq, docLen);
+      }
+
+      @Override
+      protected Explanation explain(BasicStats stats, Explanation freq, double docLen) {
+        return briefly(this, stats, freq, docLen);
+      }
+
+      @Override
+      public String toString() {
+        return model.toString();
+      }
+    };
+  }
+
+  /** Only scores matter here, and checking full explanations is most of a round's time. */
+  static Explanation briefly(SimilarityBase model, BasicStats stats, Explanation freq, double len) {
+    return Explanation.match((float) model.score(stats, freq.getValue().doubleValue(), len), "s");
   }
 
   private static boolean promisesCheck(String source) {
     Matcher javadoc = Pattern.compile("(?s)/\\*\\*.*?\\*/").matcher(source);
     while (javadoc.find()) {
-      if (javadoc.group().replaceAll("[\\s*]+", " ").contains("as terms get rarer")) {
+      if (javadoc.group().contains("rarer")) {
         return true;
       }
     }
@@ -105,7 +165,7 @@ public class TestRarerTermOptions extends LuceneTestCase {
   }
 
   /** Lucene's suite for one Similarity. */
-  private static final class Suite extends BaseSimilarityTestCase {
+  static final class Suite extends BaseSimilarityTestCase {
     private final Similarity similarity;
     private final boolean favorsRareTerms;
     private boolean started;

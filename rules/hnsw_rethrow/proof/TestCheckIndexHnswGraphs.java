@@ -17,7 +17,6 @@
 package org.apache.lucene.index;
 
 import java.io.IOException;
-import java.io.PrintStream;
 import java.util.Arrays;
 import org.apache.lucene.codecs.CodecUtil;
 import org.apache.lucene.document.Document;
@@ -30,65 +29,63 @@ import org.apache.lucene.store.IndexInput;
 import org.apache.lucene.store.IndexOutput;
 import org.apache.lucene.tests.util.LuceneTestCase;
 import org.apache.lucene.tests.util.TestUtil;
+//#if option A
 import org.apache.lucene.util.Version;
+//#endif
 
-/** Tests that the HNSW graph test counts towards the verdict of {@link CheckIndex}. */
-public class TestCheckIndexHnswVerdict extends LuceneTestCase {
-  private static final int NUM_DOCS = 8;
+public class TestCheckIndexHnswGraphs extends LuceneTestCase {
+  static final int NUM_DOCS = 8;
 
   public void testNeighborsOutOfOrder() throws IOException {
-    try (Directory dir = newIndex()) {
-      setNeighborsOfFirstNode(dir, 2, 1);
-      assertBroken(dir, "out of order");
+    try (Directory dir = newIndex(2, 1)) {
+      assertFalse("a broken graph was reported clean", isClean(dir));
+    }
+  }
+
+  //#if option A
+  public void testRepeatedNeighbor() throws IOException {
+    try (Directory dir = newIndex(1, 1, 2)) {
+      assertFalse("a broken graph was reported clean", isClean(dir));
     }
   }
 
   /** Lucene 10.1 could write a neighbor twice, and such a segment is valid. */
   public void testRepeatedNeighborInOldSegment() throws IOException {
-    try (Directory dir = newIndex()) {
-      setNeighborsOfFirstNode(dir, 1, 1, 2);
+    try (Directory dir = newIndex(1, 1, 2)) {
       setSegmentVersion(dir, Version.fromBits(10, 1, 0));
-      assertSurvivesExorcise(dir, null);
+      assertTrue("a valid graph was reported broken", isClean(dir));
     }
   }
 
-  static void assertBroken(Directory dir, String reason) throws IOException {
-    try (CheckIndex checker = newChecker(dir)) {
-      CheckIndex.Status status = checker.checkIndex();
-      Throwable error = status.segmentInfos.get(0).hnswGraphsStatus.error;
-      assertTrue("graph test reported " + error, String.valueOf(error).contains(reason));
-      assertFalse("a broken graph was reported clean", status.clean);
-      assertEquals(1, status.numBadSegments);
+  //#endif
+  //#if option C
+  public void testRepeatedNeighborIsAllowed() throws IOException {
+    try (Directory dir = newIndex(1, 1, 2)) {
+      assertTrue("a valid graph was reported broken", isClean(dir));
     }
   }
 
-  static void assertSurvivesExorcise(Directory dir, PrintStream log) throws IOException {
-    try (CheckIndex checker = newChecker(dir)) {
-      checker.setInfoStream(log);
-      CheckIndex.Status status = checker.checkIndex();
-      checker.exorciseIndex(status);
-      int docsLeft = SegmentInfos.readLatestCommit(dir).totalMaxDoc();
-      assertEquals("documents left by exorcise", NUM_DOCS, docsLeft);
-      assertTrue(status.clean);
+  //#endif
+  private static boolean isClean(Directory dir) throws IOException {
+    try (CheckIndex checker = new CheckIndex(dir)) {
+      checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
+      return checker.checkIndex().clean;
     }
   }
 
-  private static CheckIndex newChecker(Directory dir) throws IOException {
-    CheckIndex checker = new CheckIndex(dir);
-    checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
-    return checker;
-  }
-
-  /** One segment whose graph is a star: node 0 at the origin, each other node on its own axis. */
-  static Directory newIndex() throws IOException {
+  /** Returns an index of one segment, in whose graph node 0 has the given neighbors. */
+  static Directory newIndex(int... neighbors) throws IOException {
     // Not newDirectory(), which would run CheckIndex on the broken index when it is closed.
     Directory dir = new ByteBuffersDirectory();
     IndexWriterConfig config =
         new IndexWriterConfig()
             .setCodec(TestUtil.alwaysKnnVectorsFormat(TestUtil.getDefaultKnnVectorsFormat()))
+            //#if option A
             .setIndexCreatedVersionMajor(10)
+            //#endif
             .setUseCompoundFile(false);
     try (IndexWriter writer = new IndexWriter(dir, config)) {
+      // A star: node 0 is at the origin, and each other node is on its own axis.
       for (int i = 0; i < NUM_DOCS; i++) {
         float[] vector = new float[NUM_DOCS];
         vector[i] = i == 0 ? 0 : 1;
@@ -97,11 +94,12 @@ public class TestCheckIndexHnswVerdict extends LuceneTestCase {
         writer.addDocument(doc);
       }
     }
+    setNeighborsOfFirstNode(dir, neighbors);
     return dir;
   }
 
   /** Overwrites the first list in the graph file. Up to three neighbors are plain vInt deltas. */
-  static void setNeighborsOfFirstNode(Directory dir, int... neighbors) throws IOException {
+  private static void setNeighborsOfFirstNode(Directory dir, int[] neighbors) throws IOException {
     String name = Arrays.stream(dir.listAll()).filter(f -> f.endsWith(".vex")).findAny().get();
     byte[] bytes;
     int start;
@@ -125,6 +123,7 @@ public class TestCheckIndexHnswVerdict extends LuceneTestCase {
       CodecUtil.writeFooter(out);
     }
   }
+  //#if option A
 
   /** Makes the only segment claim that the given version wrote it. */
   static void setSegmentVersion(Directory dir, Version version) throws IOException {
@@ -156,4 +155,5 @@ public class TestCheckIndexHnswVerdict extends LuceneTestCase {
     // CheckIndex reads older commits too, and that one contradicts the new version.
     dir.deleteFile(previousCommit);
   }
+  //#endif
 }

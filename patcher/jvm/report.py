@@ -1,0 +1,117 @@
+"""What `verify` prints: a table or JSON, which claims no more than the runs showed."""
+
+import json
+import textwrap
+from typing import NamedTuple
+
+from patcher.console import count, paint, plain, plain_lines
+from patcher.jvm.proofs import is_unrecognised
+from patcher.jvm.runner import Bench
+from patcher.jvm.trial import Row, Status
+
+_COLUMNS = ("rule", "option", "scenario", "before", "after", "verdict")
+
+
+class Skip(NamedTuple):
+    rule: str
+    reason: str
+    is_open: bool
+    """Whether a finding is left untried."""
+
+    def __str__(self) -> str:
+        return plain(f"Skipped {self.rule}: {self.reason}")
+
+
+class Report(NamedTuple):
+    rows: list[Row]
+    skips: list[Skip]
+    unmet: list[str]
+    """The rules whose fix is not, or not wholly, the one that was asked for."""
+    to_accept: list[str]
+    """Commands."""
+    bench: Bench
+
+    @property
+    def failed_rules(self) -> list[str]:
+        names = [row.result.rule.name for row in self.rows if not row.is_ok]
+        return sorted({*names, *self.unmet, *(skip.rule for skip in self.skips if skip.is_open)})
+
+    def conclusions(self) -> dict[str, list[str]]:
+        """Rule names under each verdict. Only a run that failed before the fix proves it."""
+        if self.failed_rules:
+            return {"Not proved": self.failed_rules}
+        proved = {row.result.rule.name for row in self.rows if row.verdict == "proved"}
+        holds = {row.result.rule.name for row in self.rows} - proved
+        return {word: sorted(r) for word, r in (("Proved", proved), ("Holds", holds)) if r}
+
+    def counts(self) -> dict[str, int]:
+        limits = sum(row.verdict == "known limit" for row in self.rows)
+        failed = sum(not row.is_ok for row in self.rows)
+        return {
+            "passed": len(self.rows) - limits - failed,
+            "known_limits": limits,
+            "failed": failed,
+        }
+
+    def text(self) -> str:
+        paragraphs = [_table(self.rows)]
+        for row in (row for row in self.rows if not row.is_ok):
+            detail = textwrap.indent(plain_lines(_detail(row)), "    ")
+            title = plain(f"{row.result.rule.name}: {row.scenario.name}")
+            paragraphs.append(f"{title}\n{detail or '    it passes without the fix'}")
+        paragraphs.append("\n".join(map(str, self.skips)))
+        if self.to_accept:
+            advice = "The scenarios are samples. If you have read the code and agree, accept it:"
+            paragraphs.append("\n    ".join([advice, *map(plain, self.to_accept)]))
+        verdicts = (f"{word}: {', '.join(rules)}." for word, rules in self.conclusions().items())
+        passed, limits, failed = self.counts().values()
+        paragraphs.append(
+            f"{' '.join(verdicts)} {count(passed, 'scenario')} passed, "
+            f"{count(limits, 'known limit')}, {failed} failed, "
+            f"on {self.bench.jars.origin}, with --seed {self.bench.seed}."
+        )
+        return "\n\n".join(filter(None, paragraphs))
+
+    def json(self) -> str:
+        report = {
+            "proved": not self.failed_rules,
+            "verdict": next(iter(self.conclusions())).lower(),
+            "counts": self.counts(),
+            "seed": self.bench.seed,
+            "jdk": self.bench.jdk.version,
+            "jars": self.bench.jars.origin,
+            "classpath": [str(path) for path in self.bench.jars.paths],
+            "results": [
+                _cells(row)
+                | {"state": row.result.finding.state, "ok": row.is_ok, "detail": _detail(row)}
+                for row in self.rows
+            ],
+            "skipped": [{"rule": skip.rule, "reason": skip.reason} for skip in self.skips],
+            "accept": self.to_accept,
+        }
+        return json.dumps(report, indent=2)
+
+
+def _cells(row: Row) -> dict[str, str | None]:
+    before = row.before and row.before.word(row.scenario)
+    cells = row.result.rule.name, row.option, row.scenario.name, before
+    return dict(zip(_COLUMNS, (*cells, row.after.word(row.scenario), row.verdict), strict=True))
+
+
+def _detail(row: Row) -> str:
+    """The failure that explains the verdict."""
+    broke_before = row.before and row.before.status is Status.ERROR
+    return row.before.detail if row.before and broke_before else row.after.detail
+
+
+def _table(rows: list[Row]) -> str:
+    cells: list[list[str]] = [[*_COLUMNS]]
+    for row in rows:
+        like = {"option": f"like {row.option}"} if is_unrecognised(row.result.finding) else {}
+        cells.append([plain(cell or "-") for cell in (_cells(row) | like).values()])
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    head, *body = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    lines = (
+        line if row.is_ok else paint(line, "red") for row, line in zip(rows, body, strict=True)
+    )
+    return "\n".join([paint(head, "bold"), *lines])
