@@ -75,14 +75,12 @@ class Trial:
     of them, and may miss only what that one misses.
     """
 
-    def __init__(
-        self, result: Result, proof: Proof, wanted: str | None, sources: Sources, jars: Jars
-    ) -> None:
+    def __init__(self, result: Result, proof: Proof, sources: Sources, jars: Jars) -> None:
         self.result, self._jars = result, jars
         finding, path = result.finding, result.target.path
         tree = Tree(sources[path], sources)
         self._scenarios: dict[str, list[Scenario]] = {}
-        for letter in _letters(result, wanted):
+        for letter in _letters(result):
             fitting = proof.scenarios_for(finding, letter, jars.api)
             fitting = [scenario for scenario in fitting if all(map(tree.find, scenario.needs))]
             if any(s.shows_bug or not is_unrecognised(finding) for s in fitting):
@@ -91,7 +89,10 @@ class Trial:
             raise NoEvidence("none of its scenarios shows the bug on this tree")
 
         scenarios = [s for of_option in self._scenarios.values() for s in of_option]
-        paths = [path, *(place.file.path for place in (*finding.at, *finding.rests_on))]
+        paths = [
+            *result.target.files,
+            *(place.file.path for place in (*finding.at, *finding.rests_on)),
+        ]
         paths += [file.path for s in scenarios for name in s.needs if (file := tree.find(name))]
         edited = result.repair.files if result.repair else ()
         files = [sources[p] for p in dict.fromkeys([*paths, *(file.path for file in edited)])]
@@ -150,7 +151,7 @@ class Trial:
                 raise NoEvidence(f"its scenarios never run {what}")
 
 
-def _letters(result: Result, wanted: str | None) -> list[str]:
+def _letters(result: Result) -> list[str]:
     """The options that the code may have, the likeliest first."""
     rule, finding = result.rule, result.finding
     if result.option:
@@ -158,8 +159,8 @@ def _letters(result: Result, wanted: str | None) -> list[str]:
     if finding.option and not is_unrecognised(finding):
         return [finding.option]
     safe = [option.letter for option in rule.options.values() if not option.danger]
-    if wanted and wanted in safe:
-        return [wanted]
+    if result.chosen and result.chosen in safe:
+        return [result.chosen]
     return sorted(safe, key=lambda letter: letter != rule.recommended)
 
 

@@ -22,7 +22,7 @@ def test_every_option_on_every_line(version, release, tmp_path):
         for letter in RULES[name].options:
             choices, sources = Choices(RULES, select=[name], fix=[letter], unsafe=True), Sources()
             (result,) = examine_paths([str(top)], choices, sources)
-            trials[name, letter] = Trial(result, Proof.of(RULES[name]), letter, sources, jars)
+            trials[name, letter] = Trial(result, Proof.of(RULES[name]), sources, jars)
     bench = Bench(require_jdk(java_level(jars.version)), jars, "5EED", tmp_path)
     reports = run_jobs([job for trial in trials.values() for job in trial.jobs], bench)
 

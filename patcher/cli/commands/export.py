@@ -28,12 +28,14 @@ def run(args: Namespace) -> int:
         raise PatcherError(f"--issue {args.issue}: give the GitHub issue's number")
     if args.changes_in is not None and args.issue is None:
         raise PatcherError("--changes-in needs --issue: an entry begins with its issue's number")
-    choices = Choices(rules, select=[rule.name], fix=args.fix, unsafe=True)
-    option = rule.options.get(choices.letter(rule) or "")
-    if option and option.danger:
-        raise PatcherError(
-            f"option {option.letter} is unsafe, so it is not exported: {option.danger}"
-        )
+    choices = Choices(
+        rules,
+        select=[rule.name],
+        fix=args.fix,
+        unsafe=True,  # so that the refusal below is the one that the user sees
+        use_settings=True,
+        rule_folders=args.rules_flags,
+    )
 
     targets = find_targets([args.path], file_names(rule))
     tops = {next(git.work_trees(target.path.parent), None) for target in targets}
@@ -57,11 +59,15 @@ def _export(
     if len(results) != 1:
         how_many = "more than one tree has" if results else "no file has"
         raise FileError(args.path, f"at HEAD, {how_many} a {rule.name} finding to export")
+    (result,) = results
+    if (option := result.option) and option.danger:
+        raise PatcherError(
+            f"option {option.letter} is unsafe, so it is not exported: {option.danger}"
+        )
     if report_left_alone(results, choices):
         return 1
     announce_options(results)
 
-    (result,) = results
     assert result.option and result.repair
     letter = result.option.letter
     author, proof = Author.configured_in(top), Proof.of(rule)
@@ -76,7 +82,8 @@ def _export(
         names = [rule.commit.author.rpartition(" <")[0]] if rule.commit else []
         credited = ", ".join(dict.fromkeys(filter(None, [*names, author.name])))
         entry = f"GITHUB#{args.issue}: {wording.changes} ({credited})"
-        path = _lucene_dir(tree, result) / "CHANGES.txt"
+        logs = (folder / "CHANGES.txt" for folder in result.target.path.parents)
+        path = next((log for log in logs if at_head(log) is not None), top / "lucene/CHANGES.txt")
         files[path] = _changes(path, at_head(path), entry, args.changes_in)
 
     diffs = (
@@ -105,19 +112,14 @@ def _wording(rule: Rule, letter: str, proof: Proof | None) -> Wording:
     return Wording(subject, changes or f"{bare.rstrip('.')}.", credit)
 
 
-def _lucene_dir(tree: Tree, result: Result) -> Path:
-    if not (tree.lucene_dir and tree.version):
-        raise FileError(result.target.path, "at HEAD, it is in no Lucene tree with a Version.java")
-    return tree.lucene_dir
-
-
 def _regression_test(
     proof: Proof, letter: str, tree: Tree, result: Result, sources: Sources
 ) -> dict[Path, bytes]:
-    path = _lucene_dir(tree, result) / "core/src/test" / class_file(proof.regression)
+    if not (tree.lucene_dir and tree.version):
+        raise FileError(result.target.path, "at HEAD, it is in no Lucene tree with a Version.java")
+    path = tree.lucene_dir / "core/src/test" / class_file(proof.regression)
     if sources.find(path):
         raise FileError(path, "HEAD already has a test of this name")
-    assert tree.version
     api = Api(tree.version, lambda name: tree.find(name) is not None)
     return {path: proof.sources(api, letter)[path.name].encode()}
 

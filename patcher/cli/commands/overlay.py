@@ -9,6 +9,7 @@ from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
     examine_paths,
+    no_file,
     report_left_alone,
 )
 from patcher.console import plain, say, warn
@@ -44,10 +45,8 @@ def run(args: Namespace) -> int:
         if outside := [c.after.path for c in changes if not c.after.path.is_relative_to(framework)]:
             raise PatcherError(f"a fix also changes {outside[0].name}, which is in lucene-core")
         announce_options(results)
-        unmet = any(result.finding.is_open and not result.repair for result in results)
-        unmet |= report_left_alone(
-            [r for r in results if r.repair or not r.finding.is_open], choices
-        )
+        unmet = any(result.is_open and not result.repair for result in results)
+        unmet |= report_left_alone([r for r in results if r.repair], choices)
         if not changes:
             raise PatcherError(f"no selected rule changes the test framework of {args.release}")
         warn(f"Compiling for Java {jdk.level} with {jdk}...")
@@ -75,7 +74,7 @@ def run(args: Namespace) -> int:
 def _why_left_out(rule: Rule, inside: list[Result], everywhere: list[Result]) -> str:
     result = next((result for result in [*inside, *everywhere] if result.rule is rule), None)
     if result is None:
-        return f"the release's core and test framework have no {rule.file}"
+        return f"{no_file(rule)} in the release's core and test framework"
     why = f"{result.finding.state} in this release ({result.message})"
     if result.finding.is_open and result not in inside:
         return f"{why}, but {rule.file} is in lucene-core, which this jar does not replace"

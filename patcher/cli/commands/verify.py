@@ -8,12 +8,16 @@ from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
     examine_paths,
+    no_file,
     report_left_alone,
+    rules_without_files,
 )
+from patcher.cli.reports import accept_command
 from patcher.console import say, warn
 from patcher.engine.choices import Choices
 from patcher.engine.plan import Result
 from patcher.errors import PatcherError
+from patcher.files.settings import SETTINGS_FILE
 from patcher.files.sources import Sources
 from patcher.jvm import jars
 from patcher.jvm.jdk import Jdk
@@ -41,11 +45,10 @@ def run(args: Namespace) -> int:
             released = jars.from_release(args.release, sources_into=Path(path))
         results = examine_paths([path], choices, sources)
         announce_options(results)
-        skips = [
-            Skip(rule.name, f"found no {rule.file}", is_open=False)
-            for rule in choices.rules
-            if all(result.rule is not rule for result in results)
-        ]
+        idle = rules_without_files([path], results, choices, sources)
+        skips = [Skip(rule.name, no_file(rule), is_open=False) for rule in idle]
+        ignored = (rule for rule in choices.rules if rule not in choices.in_use())
+        skips += [Skip(rule.name, f"{SETTINGS_FILE} ignores it", is_open=False) for rule in ignored]
         proofs = []
         for result in results:
             try:
@@ -60,12 +63,12 @@ def run(args: Namespace) -> int:
         if not jdk or args.classpath:
             jdk = Jdk(java_level(found.version))
         bench = Bench(jdk, found, seed, scratch)
-        rows = _try(proofs, choices, sources, bench, skips)
+        rows = _try(proofs, sources, bench, skips)
     if not rows:
         raise _nothing_to_run(skips)
 
     to_accept = [
-        f"patcher accept {result.rule.name} {result.target.shown} --reason TEXT"
+        accept_command(result, choices.rule_folders)
         for result, _ in proofs
         if result.finding.state is State.UNKNOWN
         if {row.is_ok for row in rows if row.result is result} == {True}
@@ -79,7 +82,7 @@ def _proof(result: Result) -> Proof:
     finding = result.finding
     if finding.state is State.ABSENT:
         raise NoEvidence(f"absent: {finding.message}")
-    if finding.is_bug and not (result.repair or _has_its_option(result)):
+    if result.target.doubt or (finding.is_bug and not (result.repair or _has_its_option(result))):
         raise NoEvidence(result.message)
     if not (proof := Proof.of(result.rule)):
         raise NoEvidence("it has no scenarios")
@@ -90,7 +93,6 @@ def _proof(result: Result) -> Proof:
 
 def _try(
     proofs: list[tuple[Result, Proof]],
-    choices: Choices,
     sources: Sources,
     bench: Bench,
     skips: list[Skip],
@@ -99,7 +101,7 @@ def _try(
     trials, rows = [], []
     for result, proof in proofs:
         try:
-            trials.append(Trial(result, proof, choices.letter(result.rule), sources, bench.jars))
+            trials.append(Trial(result, proof, sources, bench.jars))
         except NoEvidence as reason:
             skips.append(_skip(result, reason))
     warn(f"Compiling and running on {bench.jars.origin}, {bench.jdk}, seed {bench.seed}...")

@@ -17,6 +17,12 @@
 package org.apache.lucene.search;
 
 import java.io.IOException;
+//#if since 9.0
+//#else
+//#if since 8.8
+import java.util.Arrays;
+//#endif
+//#endif
 import org.apache.lucene.document.Document;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.TextField;
@@ -37,18 +43,32 @@ public class TestCheckHits extends LuceneTestCase {
         new BooleanQuery.Builder()
             .add(new TermQuery(new Term("f", "a")), Occur.SHOULD)
             .add(new TermQuery(new Term("f", "b")), Occur.SHOULD)
+            //#if since 10.1
             .add(new TermQuery(new Term("f", "c")), Occur.SHOULD)
+            //#else
+            .add(new BoostQuery(new TermQuery(new Term("f", "c")), 10), Occur.SHOULD)
+            //#endif
             .setMinimumNumberShouldMatch(2)
             .build();
     //#if since 10.1
     String[] texts = {"c", "a b"};
+    //#else
+    //#if since 9.0
+    String[] texts = {"a b c", "c"};
+    //#else
+    //#if since 8.8
+    String[] texts = new String[101];
+    Arrays.fill(texts, "a b c");
+    texts[100] = "c";
     //#else
     query =
         new BooleanQuery.Builder()
             .add(query, Occur.MUST)
             .add(new TermQuery(new Term("f", "d")), Occur.SHOULD)
             .build();
-    String[] texts = {"a b d", "c", "b"};
+    String[] texts = {"a b", "c d"};
+    //#endif
+    //#endif
     //#endif
     try (Directory dir = newDirectory();
         IndexWriter w = new IndexWriter(dir, new IndexWriterConfig())) {
