@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from patcher.errors import Decline
-from patcher.java import JavaFile, Node
+from patcher.java import JavaFile, Node, Place
 from patcher.java.layout import Style, ends_line, line_end, line_start, next_line, starts_line
-from patcher.java.masking import Span
 
 _AFTER_BLANK = re.compile(r"\n[ \t\r]*\n\Z")
+_ELSE_BELOW = re.compile(r"[ \t]*[\r\n]\s*else\b")
 
 
 class Edit(NamedTuple):
@@ -22,48 +22,40 @@ class Edit(NamedTuple):
     text: str
 
 
-def insert_before(statement: Node, code: str) -> Edit:
+def insert_before(statement: Place, code: str) -> Edit:
     """New lines before a statement, and before the comments that introduce it."""
     file, at = _in_block(statement).file, introduction(statement)
     style = Style.at(file, statement.start)
     return Edit(file, at, at, style.render(code) + style.line_break)
 
 
-def insert_after(statement: Node, code: str) -> Edit:
+def insert_after(statement: Place, code: str) -> Edit:
     return _new_lines(_in_block(statement), code, blank_line=False)
 
 
-def add_member_after(member: Node, code: str) -> Edit:
+def add_member_after(member: Place, code: str) -> Edit:
     return _new_lines(member, code, blank_line=True)
 
 
-def add_else(branch: Node, code: str) -> Edit:
-    """Put `else ...` after an `if`'s body, on the line where this chain puts its others."""
-    file, body = branch.file, branch["consequence"]
-    chain = [branch, *branch.ancestors("if_statement")[:1]]
-    gaps = (file.code[c["consequence"].end : c.end] for c in chain if c.field("alternative"))
-    on_new_line = body.kind != "block" or re.match(r"[ \t]*[\r\n]", next(gaps, ""))
-    style = Style.at(file, body.end - 1 if body.kind == "block" else branch.start)
+def add_else(branch: Place, code: str) -> Edit:
+    """Put `else ...` after a branch of an `if`, on the line where its chain puts the others."""
+    file, end = branch.file, branch.end
+    starts_with_else = branch.text.startswith("else") and starts_line(file.text, branch.start)
+    on_new_line = starts_with_else or _ELSE_BELOW.match(file.code, end)
+    style = Style.at(file, end - 1)
     # Rendered behind the brace that it follows, so that the line's length is right.
     text = style.render("} " + textwrap.dedent(code).strip()).removeprefix("} ")
-    return Edit(file, body.end, body.end, (style.line_break if on_new_line else " ") + text)
+    return Edit(file, end, end, (style.line_break if on_new_line else " ") + text)
 
 
-def block(head: str, *statements: str) -> str:
-    return "\n".join([f"{head} {{", *(textwrap.indent(code, "  ") for code in statements), "}"])
-
-
-def replace(node: Node, code: str) -> Edit:
+def replace(node: Place, code: str) -> Edit:
     """Put code in a node's place. Comments inside the node move in front of it."""
-    return replace_span(node.file, node.start, node.end, code)
-
-
-def replace_span(file: JavaFile, start: int, end: int, code: str) -> Edit:
+    file, start, end = node.file, node.start, node.end
     style, kept = Style.at(file, start), comments(file, start, end)
     return Edit(file, start, end, style.line_break.join([*kept, style.render(code)]))
 
 
-def delete(statement: Node, keep: Callable[[str], bool] = bool) -> Edit:
+def delete(statement: Place, keep: Callable[[str], bool] = bool) -> Edit:
     """Delete a statement. Its comments stay, unless `keep` turns them down."""
     return remove(statement.file, _in_block(statement).start, statement.end, keep)
 
@@ -80,17 +72,29 @@ def remove(file: JavaFile, start: int, end: int, keep: Callable[[str], bool] = b
     return Edit(file, line_start(text, start), next_line(text, end), "")
 
 
-def remove_prose(file: JavaFile, start: int, end: int) -> Edit:
+def remove_prose(prose: Place) -> Edit:
     """Remove part of a block comment, and its lines if they hold nothing else."""
-    text = file.text
+    file, text, start, end = prose.file, prose.file.text, prose.start, prose.end
     if text[line_start(text, start) : start].strip() in ("", "*") and ends_line(text, end):
         return Edit(file, line_start(text, start), next_line(text, end), "")
     return Edit(file, start, end, "")
 
 
+def reword(prose: Place, text: str) -> Edit:
+    """Replace part of a comment."""
+    return Edit(prose.file, prose.start, prose.end, text)
+
+
+def prepend_text(message: Place, text: str) -> Edit:
+    """Make a string expression begin with this text."""
+    is_plain = re.match('"(?!"")', message.text)
+    at = message.start + bool(is_plain)
+    return Edit(message.file, at, at, text if is_plain else f'"{text}" + ')
+
+
 def unwrap(statement: Node) -> Iterator[Edit]:
     """Replace `if (...) { body }` by the body."""
-    file, body = statement.file, _in_block(statement)["consequence"]
+    file, body = _in_block(statement).file, statement["consequence"]
     is_last = statement == statement.parent.statements[-1]
     if not is_last and not all(last.can_fall_through for last in body.statements[-1:]):
         raise Decline(
@@ -99,50 +103,39 @@ def unwrap(statement: Node) -> Iterator[Edit]:
     if body.kind != "block":
         yield remove(file, statement.start, body.start)
         return
-    for declarator in body.all("variable_declarator"):
-        rest_of_block = statement.end, statement.parent.end
-        if declarator.parent.parent == body and file.mentions(
-            declarator.name, within=rest_of_block
-        ):
-            raise Decline(f"`{declarator.name}` would clash with a later use of that name")
     yield remove(file, statement.start, body.start + 1)
-    style = Style.at(file, statement.start)
-    indented = re.compile(rf"[\r\n]({re.escape(style.unit)})")
-    for line in indented.finditer(file.text, body.start, line_start(file.text, body.end)):
-        if file.skeleton[line.start()] != "_":  # not in a text block
-            yield Edit(file, *line.span(1), "")
+    yield from outdent(body)
     yield remove(file, body.end - 1, body.end)
 
 
-def prepend_item(items: Node, item: str) -> Edit:
-    """Add a first argument or parameter."""
-    file, at = items.file, items.children[0].start
-    separator = Style.at(file, at).line_break if starts_line(file.text, at) else " "
-    return Edit(file, at, at, f"{item},{separator}")
+def outdent(block: Place) -> Iterator[Edit]:
+    """Move the lines between a pair of braces one level to the left."""
+    file = block.file
+    indented = re.compile(rf"[\r\n]({re.escape(Style.at(file, block.start).unit)})")
+    for line in indented.finditer(file.text, block.start, line_start(file.text, block.end)):
+        if file.skeleton[line.start()] != "_":  # not in a text block
+            yield Edit(file, *line.span(1), "")
 
 
-def append_item(items: Node, item: str) -> Edit:
-    """Add a last argument or parameter, breaking the line if it grows too long."""
-    file, last = items.file, items.children[-1]
-    style = Style.at(file, last.start)
-    on_first_line = line_start(file.text, last.start) <= items.start
-    line_break = style.deeper(2 if on_first_line else 0).line_break
-    line = _line_at(file, last.end)
-    if not starts_line(file.text, last.start):
-        if style.fits(f"{line}, {item}"):
-            return Edit(file, last.end, last.end, f", {item}")
+def insert_between(left: Place, right: Place, code: str) -> Edit:
+    """Add an argument, a parameter or a condition, and break the line if it grows too long."""
+    file, at = left.file, left.end
+    if code.endswith(","):
+        is_alone = starts_line(file.text, right.start)
+        separator = Style.at(file, right.start).line_break if is_alone else " "
+        return Edit(file, right.start, right.start, code + separator)
+    comma, code = ("," if code.startswith(",") else ""), code.lstrip(", ")
+    style, line = Style.at(file, at - 1), _line_at(file, at)
+    is_continued = comma and line.count(")") > line.count("(")
+    line_break = style.deeper(0 if is_continued else 2).line_break
+    above = file.code[: line_start(file.text, at)].rstrip()
+    if not (is_continued and "," not in line and above.endswith(",")):  # else: one item a line
+        if style.fits(f"{line}{comma} {code}"):
+            return Edit(file, at, at, f"{comma} {code}")
         signature = line.partition(") throws ")[0]
-        if file.text.startswith(") throws ", last.end) and style.fits(f"{signature}, {item})"):
-            return Edit(file, last.end, last.end + len(") "), f", {item}){line_break}")
-    return Edit(file, last.end, last.end, f",{line_break}{item}")
-
-
-def add_condition(condition: Node, more: str) -> Edit:
-    """Turn `a` into `a && more`, breaking the line if it grows too long."""
-    file, at = condition.file, condition.end
-    style = Style.at(file, condition.start)
-    fits = style.fits(f"{_line_at(file, at)} && {more}")
-    return Edit(file, at, at, f"{' ' if fits else style.deeper(2).line_break}&& {more}")
+        if file.text.startswith(") throws ", at) and style.fits(f"{signature}, {code})"):
+            return Edit(file, at, at + len(") "), f", {code}){line_break}")
+    return Edit(file, at, at, comma + line_break + code)
 
 
 def _line_at(file: JavaFile, at: int) -> str:
@@ -153,39 +146,36 @@ def comments(file: JavaFile, start: int, end: int) -> list[str]:
     return [file.text[slice(*span)] for span in file.comments_in(start, end)]
 
 
-def leading_comments(node: Node) -> list[Span]:
+def leading_comments(node: Place) -> list[Place]:
     """The comments on lines of their own between a node and the code before it."""
-    file = node.file
-    after_code = len(file.skeleton[: node.start].rstrip())
-    found = file.comments_in(after_code, node.start)
-    return [span for span in found if starts_line(file.text, span[0])]
+    return [each for each in node.above.comments if starts_line(node.file.text, each.start)]
 
 
-def introduction(node: Node) -> int:
+def introduction(node: Place) -> int:
     """Where a node starts, counting the comments right above it."""
     at = node.start
-    for start, end in reversed(leading_comments(node)):
-        if node.file.text.count("\n", end, at) > 1:
+    for comment in reversed(leading_comments(node)):
+        if node.file.text.count("\n", comment.end, at) > 1:
             break
-        at = start
+        at = comment.start
     return at
 
 
-def past_remark(file: JavaFile, at: int) -> int:
+def past_comment(file: JavaFile, at: int) -> int:
     """The end of the line if only a comment follows on it, so that it stays with its code."""
     end = line_end(file.text, at)
     is_last = not file.skeleton[at:end].strip()
     return end if is_last and all(stop <= end for _, stop in file.comments_in(at, end)) else at
 
 
-def _new_lines(previous: Node, code: str, *, blank_line: bool) -> Edit:
-    file, at = previous.file, past_remark(previous.file, previous.end)
+def _new_lines(previous: Place, code: str, *, blank_line: bool) -> Edit:
+    file, at = previous.file, past_comment(previous.file, previous.end)
     style = Style.at(file, previous.start)
     return Edit(file, at, at, style.newline * blank_line + style.line_break + style.render(code))
 
 
-def _in_block(statement: Node) -> Node:
-    if not statement.is_in_block:
+def _in_block(statement: Place) -> Place:
+    if isinstance(statement, Node) and not statement.is_in_block:
         raise Decline(f"the statement at line {statement.line} has a label, or no braces around it")
     return statement
 

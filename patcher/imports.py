@@ -1,14 +1,16 @@
 """Keep a file's imports in step with its edited code."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
-from patcher.edit import Edit, past_remark, remove, splice
+from patcher.edit import Edit, comments, past_comment, remove, splice
 from patcher.errors import Decline
-from patcher.java import JavaFile
+from patcher.java import JavaFile, Place
 from patcher.java.layout import Style
 from patcher.java.masking import Span
+from patcher.java.variables import locals_of
 
 _IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
 
@@ -19,6 +21,8 @@ class Import(NamedTuple):
     file: JavaFile
     name: str
     """As it stands after `import`: `java.util.List`, or `static org.junit.Assert.fail`."""
+    replaces: str = ""
+    """An import of the same simple name that goes for it, if the file has that one."""
 
 
 def declared_imports(file: JavaFile) -> dict[str, Span]:
@@ -26,25 +30,74 @@ def declared_imports(file: JavaFile) -> dict[str, Span]:
     return {("static " if m[1] else "") + "".join(m[2].split()): m.span() for m in found}
 
 
-def import_edits(file: JavaFile, needed: Iterable[str], edits: list[Edit]) -> Iterator[Edit]:
+def is_in_sight(file: JavaFile, name: str) -> bool:
+    """Whether the simple name of this class means this class, all through the file."""
+    present = declared_imports(file)
+    return _is_covered(file, present, name) and not _rival(file, present, name)
+
+
+def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) -> Iterator[Edit]:
     """Add the imports that these edits need, and remove those whose last use they take away."""
     present = declared_imports(file)
-    for name in _left_unused(file, present, edits):
+    swapped = {each.name for each in needed if each.replaces in present}
+    gone = {each.replaces for each in needed if each.name in swapped}
+    rest = splice(file, [edit._replace(text=" ") for edit in edits]) if needed else file
+    rest_of_body = Place(rest, max((end for _, end in present.values()), default=0), len(rest.text))
+    gone.update(_left_unused(file, present, edits))
+    # An import whose every use is in the code that goes can make way for another of its name.
+    gone.update(
+        old
+        for old, new in product(present, {each.name for each in needed} - present.keys())
+        if _simple(old) == _simple(new) != "*" and not _names(rest_of_body, old)
+    )
+    for name in sorted(gone):
         yield remove(file, *present.pop(name))
-    yield from _additions(file, present, needed)
+
+    missing = []
+    for name in sorted({each.name for each in needed}):
+        is_covered = _is_covered(file, present, name)
+        if rival := _rival(file, present, name):
+            raise Decline(f"the new code needs {name}, but the file {rival}")
+        if not is_covered and name not in swapped and _names(rest_of_body, name):
+            raise Decline(f"importing {name} would change what `{_simple(name)}` means in the file")
+        missing += [] if is_covered else [name]
+    yield from _additions(file, present, missing)
+
+
+def _is_covered(file: JavaFile, present: Collection[str], name: str) -> bool:
+    package = name.rpartition(".")[0]
+    return package in (file.package, "java.lang") or name in present or f"{package}.*" in present
+
+
+def _rival(file: JavaFile, present: Collection[str], name: str) -> str | None:
+    """What else the file means by this simple name."""
+    simple, is_static = _simple(name), name.startswith("static ")
+    if simple == "*":
+        return None
+    # Static imports of one name can be overloads of each other, if the file has chosen both.
+    if name not in present and (others := [o for o in present if _simple(o) == simple]):
+        return f"already imports another {simple} ({others[0]})"
+    for member in file.outline:
+        is_itself = name.removeprefix("static ") == f"{file.package}.{member.full_name}"
+        if member.name == simple and not is_itself and (is_static or member.kind != "method"):
+            return f"declares its own {simple}"
+    variable = rf"{re.escape(simple)}\s*(?:=(?!=)|;)"
+    declared = (m for m in file.containing(variable) if simple in locals_of(m).declared)
+    return f"has a variable named {simple}" if not is_static and any(declared) else None
+
+
+def _names(code: Place, name: str) -> bool:
+    """Whether code uses an import's simple name, other than behind a dot."""
+    simple = re.compile(rf"(?<![\w$.]){re.escape(_simple(name))}(?![\w$])")
+    return not name.endswith("*") and bool(simple.search(code.file.skeleton, code.start))
 
 
 def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -> Iterator[Edit]:
-    """Import what is not yet in sight, each name at its place in the sorted list."""
+    """Import each name at its place in the sorted list."""
     started = set()
     for name in sorted(set(names), key=lambda name: (not name.startswith("static "), name)):
-        package, _, simple = name.rpartition(".")
-        if package == file.package or name in present or f"{package}.*" in present:
-            continue
         is_static = name.startswith("static ")
         peers = [peer for peer in present if peer.startswith("static ") == is_static]
-        if not is_static and any(peer.endswith(f".{simple}") for peer in peers):
-            raise Decline(f"the file already imports another {simple}")
         if earlier := [peer for peer in peers if peer < name]:
             yield _after(file, present[max(earlier)][1], f"import {name};")
         elif peers:
@@ -66,29 +119,23 @@ def _left_unused(file: JavaFile, imports: dict[str, Span], edits: list[Edit]) ->
     removed = " ".join(file.text[edit.start : edit.end] for edit in edits)
     if not (at_risk := [name for name in imports if _simple(name) in removed]):
         return []
-    after, code_starts = splice(file, edits), max(end for _, end in imports.values())
-    return [
-        name
-        for name in at_risk
-        if _is_used(_simple(name), file, code_starts)
-        and not _is_used(_simple(name), after, code_starts)
-    ]
+    after = splice(file, edits)
+    return [name for name in at_risk if _is_used(name, file) and not _is_used(name, after)]
 
 
 def _simple(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _is_used(name: str, file: JavaFile, code_starts: int) -> bool:
-    if name == "*" or file.mentions(name, within=(code_starts, len(file.text))):
+def _is_used(name: str, file: JavaFile) -> bool:
+    """In the code, or in a link of the docs: `{@link Name}`, or `[Name]` after `///`."""
+    if name.endswith("*") or file.mentions(_simple(name)):
         return True
-    in_javadoc = re.compile(rf"(?:@\w+[\s*]+|[(,]\s*){re.escape(name)}\b")
-    return any(
-        file.text.startswith("/**", start) and in_javadoc.search(file.text, start, end)
-        for start, end in file.comments
-    )
+    link = re.compile(rf"(?:@\w+[\s*/]+|[(,\[]\s*){re.escape(_simple(name))}\b")
+    docs = (c for c in comments(file, 0, len(file.text)) if c.startswith(("/**", "///")))
+    return any(map(link.search, docs))
 
 
 def _after(file: JavaFile, at: int, line: str) -> Edit:
-    at = past_remark(file, at)
+    at = past_comment(file, at)
     return Edit(file, at, at, Style.at(file, at).line_break + line)

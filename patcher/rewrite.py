@@ -5,7 +5,6 @@ token, so layout and comments do not matter. Those of one member must be found i
 and in exactly one way; otherwise the rule says that it cannot tell.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from patcher.edit import Edit
 from patcher.engine.redo import has_comments_of, redo
 from patcher.errors import Decline
-from patcher.java import JavaFile, Node
+from patcher.java import JavaFile, Member, Place
 from patcher.java.tokens import Token, tokens, words
 from patcher.rule import Finding, State
 
@@ -61,10 +60,12 @@ def judge(file: JavaFile, rewrites: Sequence[Rewrite], summary: str) -> Finding:
     except Unmatched as unmatched:
         at = _scopes(file, unmatched.rewrite) or present
         return Finding(State.AFFECTED, f"cannot tell whether {summary}", at[:1])
-    at = [_place(file, match) for match in matches if not match.is_done]
-    if not at:
+    places = [_place(file, match) for match in matches if not match.is_done]
+    if not places:
         return Finding(State.FIXED, "the change is made", option="A")
-    return Finding(State.AFFECTED if len(at) == len(matches) else State.PARTIAL, summary, at)
+    return Finding(
+        State.AFFECTED if len(places) == len(matches) else State.PARTIAL, summary, places
+    )
 
 
 def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
@@ -78,12 +79,13 @@ def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
                 yield from redo(file, match.tokens, rewrite.before, rewrite.after)
 
 
-def _scopes(file: JavaFile, rewrite: Rewrite) -> list[Node]:
+def _scopes(file: JavaFile, rewrite: Rewrite) -> list[Member]:
     """Where to look: the member and its overloads, or the whole class."""
-    file.require_intact(re.escape(rewrite.member))
     if not rewrite.member:
-        return [node for name, node in file.types if name == rewrite.owner]
-    return [m.node for m in file.members if m.name == rewrite.member and m.owner == rewrite.owner]
+        return [each for each in file.classes if each.full_name == rewrite.owner]
+    return [
+        m for m in file.members if m.name == rewrite.member and m.owner == rewrite.owner and m.node
+    ]
 
 
 def _matches(file: JavaFile, rewrites: Sequence[Rewrite]) -> list[_Match]:
@@ -128,11 +130,8 @@ def _occurrences(scope: list[Token], rewrite: Rewrite) -> list[_Match]:
     return [match for match in found if not any(other.covers(match) for other in found)]
 
 
-def _place(file: JavaFile, match: _Match) -> Node:
-    """The smallest node at the first token that changes."""
+def _place(file: JavaFile, match: _Match) -> Place:
+    """The first token that changes."""
     pairs = zip(match.tokens, words(match.rewrite.after), strict=False)
     token = next((token for token, word in pairs if token.text != word), match.tokens[-1])
-    node = next(s for s in _scopes(file, match.rewrite) if s.start <= token.start < s.end)
-    while inner := [child for child in node.children if child.start <= token.start < child.end]:
-        node = inner[0]
-    return node
+    return Place(file, token.start, token.end)

@@ -55,6 +55,7 @@ class Remainder(NamedTuple):
 
 Steps = Iterable[Edit | Import | Remainder]
 Detector = Callable[[JavaFile, Tree], Finding]
+Extent = Callable[[JavaFile, Tree], Sequence[Place]]
 Fix = Callable[[JavaFile, Tree], Steps]
 
 
@@ -102,6 +103,7 @@ class Rule:
         self.paths = paths
         """For a rule that is judged once per tree: its files, where they were first seen."""
         self.commit = commit
+        self.rests_on: Extent = lambda file, tree: ()
         self.undo: Fix | None = None
         """Takes the fix out again, so that an earlier fix can be recognised beneath it."""
         self.options: dict[str, Option] = {}
@@ -110,6 +112,11 @@ class Rule:
     def detector(self, detect: Detector) -> Detector:
         self.detect = detect
         return detect
+
+    def extent(self, rests_on: Extent) -> Extent:
+        """Name the code that `patcher accept` vouches for, where the detector does not know it."""
+        self.rests_on = rests_on
+        return rests_on
 
     def option(self, letter: str, title: str, *, danger: str | None = None) -> Callable[[Fix], Fix]:
         def register(fix: Fix) -> Fix:

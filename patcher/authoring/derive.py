@@ -57,8 +57,8 @@ class _Lines:
 
     @cached_property
     def _all_scopes(self) -> list[_Scope]:
-        members = [_Scope(m.owner, m.name, m.span) for m in self.file.members if m.name]
-        types = [_Scope(name, "", (node.start, node.end)) for name, node in self.file.types]
+        members = [_Scope(m.owner, m.name, (m.start, m.end)) for m in self.file.members if m.name]
+        types = [_Scope(c.full_name, "", (c.start, c.end)) for c in self.file.classes]
         return [*members, *reversed(types)]
 
     def text(self, lines: range) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
-from patcher.edit import Edit, comments, past_remark, remove
+from patcher.edit import Edit, comments, past_comment, remove
 from patcher.java import JavaFile
 from patcher.java.layout import (
     Style,
@@ -19,7 +19,7 @@ from patcher.java.layout import (
     next_line,
     starts_line,
 )
-from patcher.java.masking import Span, mask
+from patcher.java.masking import Span, comment_spans
 from patcher.java.tokens import Token, logical_lines, words
 
 
@@ -55,11 +55,9 @@ def redo(file: JavaFile, found: list[Token], before: str, after: str) -> Iterato
 
 def has_comments_of(file: JavaFile, found: list[Token], text: str) -> bool:
     """Whether the file has, among these tokens, exactly the comments of this text."""
-    masked = mask(text)
-    code_start = len(masked.code) - len(masked.code.lstrip())
-    leads = bool(masked.comments) and masked.comments[0][0] < code_start
+    leads = text.lstrip().startswith(("//", "/*"))
     start = _gaps(file, found)[0][0] if leads else found[0].start
-    return [*map(_gist, comments(file, start, past_remark(file, found[-1].end)))] == _gists(text)
+    return [*map(_gist, comments(file, start, past_comment(file, found[-1].end)))] == _gists(text)
 
 
 def _gaps(file: JavaFile, found: list[Token]) -> list[Span]:
@@ -77,7 +75,7 @@ def _insertion(file: JavaFile, gap: Span, above: list[str], added: list[str], st
     lines_of_gap = [*takewhile(lambda line: not words(line), reversed(above))]
     remarks = _gists("".join(lines_of_gap))
     spans = [span for span in file.comments_in(*gap) if _gist(file.text[slice(*span)]) in remarks]
-    at = past_remark(file, spans[-1][1] if spans else gap[0])
+    at = past_comment(file, spans[-1][1] if spans else gap[0])
     for _ in takewhile(str.isspace, lines_of_gap):
         if ends_line(file.text, at) and ends_line(file.text, below := next_line(file.text, at)):
             at = line_end(file.text, below)
@@ -94,7 +92,7 @@ def _lines_at(file: JavaFile, start: int, end: int, lines: list[str], style: Sty
 
 
 def _gists(text: str) -> list[str]:
-    return [_gist(text[start:end]) for start, end in mask(text).comments]
+    return [_gist(text[start:end]) for start, end in comment_spans(text)]
 
 
 def _gist(comment: str) -> str:

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.edit import Edit, close_gap, in_order, splice
+from patcher.engine.soundness import require_sound
 from patcher.errors import Decline, FileError, PatcherError
 from patcher.files.sources import Sources
 from patcher.imports import Import, import_edits
-from patcher.java import JavaFile, Member
+from patcher.java import JavaFile, Unrecognised
 from patcher.rule import Finding, Option, Remainder, Rule, State
 from patcher.tree import Tree
 
@@ -27,7 +28,15 @@ def detect(rule: Rule, path: Path, sources: Sources) -> Finding:
     file = sources[path]
     _ = file.outline  # a file that is not whole has no state, whatever the rule looks at
     with _blaming(rule, path):
-        finding = rule.detect(file, Tree(file, sources))
+        tree = Tree(file, sources)
+        try:
+            finding = rule.detect(file, tree)
+        except Unrecognised as difference:
+            at, message = difference.at, str(difference)
+            if at.file is not file:
+                message += f" ({at.file.path.name}, line {at.line})"
+            places = [at] if at.file is file else []
+            return Finding(State.UNKNOWN, message, places, rests_on=rule.rests_on(file, tree))
         if not isinstance(finding, Finding):
             raise TypeError(f"its detector must return a Finding, not {finding!r}")
     return finding
@@ -48,7 +57,7 @@ def draft(rule: Rule, option: Option, path: Path, sources: Sources) -> Repair:
     by_file = {}
     for file in sorted(touched, key=lambda file: file is not target):
         edits = in_order(step for step in steps if isinstance(step, Edit) and step.file is file)
-        needed = [step.name for step in steps if isinstance(step, Import) and step.file is file]
+        needed = [step for step in steps if isinstance(step, Import) and step.file is file]
         imports = import_edits(file, needed, edits)
         by_file[file] = in_order(map(close_gap, in_order([*imports, *edits])))
     return Repair(by_file, remainder)
@@ -58,8 +67,8 @@ def repair(rule: Rule, option: Option, path: Path, sources: Sources, finding: Fi
     """Fix a finding in memory. Raises Decline unless the result passes the re-check."""
     drafted, tree = draft(rule, option, path, sources), Tree(sources[path], sources)
     files = [splice(file, edits) for file, edits in drafted.edits.items()]
-    for before, after in zip(drafted.edits, files, strict=True):
-        _require_syntax(before, after, tree)
+    for (before, edits), after in zip(drafted.edits.items(), files, strict=True):
+        require_sound(before, after, edits, tree, others=files)
     result = detect(rule, path, sources.with_changes(files))
     if not _is_expected(result, option, finding, drafted.remainder):
         raise Decline(f"the result would fail the re-check ({result.state}: {result.message})")
@@ -71,35 +80,6 @@ def _is_expected(result: Finding, option: Option, before: Finding, remainder: st
         return result.is_open and len(result.at) < len(before.at)
     expected = State.PARTIAL if option.danger else State.FIXED
     return (result.state, result.option) == (expected, option.letter)
-
-
-def _require_syntax(before: JavaFile, after: JavaFile, tree: Tree) -> None:
-    try:
-        new = [member.node.text for member in _members_only_in(after, before)]
-        is_broken = len(after.damage) > len(before.damage)
-    except FileError:
-        is_broken = True
-    if is_broken:
-        raise Decline("the result would not parse")
-    if tree.version and tree.java_level < 16 and not _is_java_8(new):
-        old = [before.code[slice(*member.span)] for member in _members_only_in(before, after)]
-        if _is_java_8(old):
-            raise Decline("the result would need a newer Java than this tree's")
-
-
-def _members_only_in(file: JavaFile, other: JavaFile) -> list[Member]:
-    known = {other.code[slice(*member.span)] for member in other.members}
-    return [member for member in file.members if file.code[slice(*member.span)] not in known]
-
-
-def _is_java_8(members: list[str]) -> bool:
-    from javalang import parse, parser, tokenizer
-
-    try:
-        parse.parse(f"class C {{ {' '.join(members)} }}")
-    except (parser.JavaSyntaxError, tokenizer.LexerError, RecursionError):
-        return False
-    return True
 
 
 @contextmanager

@@ -2,10 +2,13 @@
 
 The result is `A.diff`, as `patcher diff` prints it for a copy of the folder outside git, or
 `A.none`, which says why there is no diff. A fixture may be named `X.java.txt`, so that no build
-and no other rule takes it for source.
+and no other rule takes it for source. `borrowed.txt` lists the paths of files to share with
+other shapes.
 """
 
 import difflib
+import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -28,7 +31,9 @@ def shapes(rule: Rule) -> list[Path]:
 
 def copy_fixture(shape: Path, destination: Path) -> None:
     destination.mkdir(parents=True, exist_ok=True)
-    for source in (*shape.glob("*.java"), *shape.glob("*.java.txt")):
+    borrowed = os.fsdecode(read_disk(shape / "borrowed.txt") or b"").splitlines()
+    own = *shape.glob("*.java"), *shape.glob("*.java.txt")
+    for source in (*(shape / path for path in borrowed if path), *own):
         shutil.copyfile(source, destination / source.name.removesuffix(".txt"))
 
 
@@ -39,7 +44,9 @@ def produce(rule: Rule, shape: Path, letter: str) -> tuple[Path, bytes]:
         targets = find_targets([scratch], file_names(rule))
         results, changes = run_option(rule, letter, targets, Sources())
     if not changes:
-        reasons = "".join(f"{result.finding.state}: {result.message}\n" for result in results)
+        reasons = "".join(
+            f"{r.finding.state}: {r.declined or r.finding.message}\n" for r in results
+        )
         return shape / f"{letter}.none", reasons.encode()
     diffs = (file_diff(c.before.path.name, c.before.encode(), c.after.encode()) for c in changes)
     return shape / f"{letter}.diff", b"".join(diffs)
@@ -51,7 +58,10 @@ def check(rule: Rule) -> Iterator[Verdict]:
     for shape in shapes(rule):
         produced = dict(produce(rule, shape, letter) for letter in rule.options)
         for path in sorted({*produced, *_stored(shape)}):
-            yield Verdict(rule, relative(path), _difference(read_disk(path), produced.get(path)))
+            golden, actual = read_disk(path), produced.get(path)
+            if path.suffix == ".none" and golden and actual and _gist(golden) == _gist(actual):
+                golden = actual
+            yield Verdict(rule, relative(path), _difference(golden, actual))
 
 
 def update(rule: Rule) -> None:
@@ -64,6 +74,11 @@ def update(rule: Rule) -> None:
 
 def _stored(shape: Path) -> set[Path]:
     return {*shape.glob("*.diff"), *shape.glob("*.none")}
+
+
+def _gist(reasons: bytes) -> list[bytes]:
+    """What a `.none` file pins: that the code is fixed, absent, or open with no edit."""
+    return re.findall(rb"(?m)^(fixed|absent):", reasons)
 
 
 def _difference(golden: bytes | None, actual: bytes | None) -> str | None:

@@ -1,83 +1,25 @@
-"""One Java file. Its outline is parsed at once, and a method's body only when a rule asks.
-
-That keeps a check quick, and keeps syntax that the parser lacks from blocking a rule that
-never reads it.
-"""
+"""One Java file: its text, its outline, and the questions that rules ask of the whole."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import deque
-from collections.abc import Collection
-from functools import cached_property, lru_cache, partial
-from itertools import accumulate, count
-from operator import add
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from patcher.errors import FileError
-from patcher.java.masking import Span, mask, method_bodies
-from patcher.java.node import METHODS, Node
-
-MAX_NESTING = 200
-
-TYPES = ("class_declaration", "interface_declaration", "enum_declaration", "record_declaration")
-_MEMBERS = (
-    *METHODS,
-    "compact_constructor_declaration",
-    "field_declaration",
-    "constant_declaration",
-    "static_initializer",
-    "block",
-)
-_NAME = re.compile(r"[\w$]+")
-_CONFLICT = re.compile(r"<<<<<<< ")
-
-per_file = lru_cache(maxsize=1)
-"""For an analysis that both a detector and a fix ask for: it then runs once for a file."""
-
-
-class Member:
-    """A method, constructor, field or initializer of any class in the file."""
-
-    def __init__(self, head: Node) -> None:
-        self.head = head
-        """Its node in the outline, where a method's body is empty."""
-        self.name = (head.field("declarator") or head).name
-        self.span: Span = head.start, head.end
-
-    @property
-    def owner(self) -> str:
-        """The class that declares it, as `Outer.Inner`."""
-        return _qualified(self.head.ancestors(*TYPES))
-
-    @cached_property
-    def names_used(self) -> set[str]:
-        return set(_NAME.findall(self.head.file.skeleton, *self.span))
-
-    @cached_property
-    def node(self) -> Node:
-        """The whole member, parsed. A syntax error in it is an error of the run."""
-        file, (start, end) = self.head.file, self.span
-        brackets = re.findall(r"[(){}\[\]]", file.skeleton[start:end])
-        if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
-            raise file.error(start, f"{self.name} is nested more than {MAX_NESTING} levels deep")
-        opening = "record R() {"
-        root = Node.parse(
-            file, f"{opening}{file.code[start:end]}}}", partial(add, start - len(opening))
-        )
-        if errors := root.syntax_errors():
-            first = min(errors, key=lambda error: (error.end, -error.start))
-            raise file.error(max(start, first.start), f"syntax error in {self.name}")
-        return root.children[0]["body"].children[0]
+from patcher.java.masking import Span, comment_spans, mask
+from patcher.java.node import Node
+from patcher.java.outline import Member, read_outline
+from patcher.java.place import Place, Unrecognised
 
 
 class JavaFile:
     def __init__(self, path: Path, text: str) -> None:
         self.path = path
         self.text = text
-        self.code, self.skeleton, self.comments = mask(text)
-        self._searches: dict[str, list[Member]] = {}
+        self.code, self.skeleton = mask(text)
 
     @classmethod
     def decode(cls, path: Path, data: bytes) -> JavaFile:
@@ -101,133 +43,79 @@ class JavaFile:
         return FileError(self.path, f"line {self.position(offset)[0]}: {cause}")
 
     def comments_in(self, start: int, end: int) -> list[Span]:
-        first, last = bisect_left(self.comments, (start,)), bisect_left(self.comments, (end,))
-        return self.comments[first:last]
-
-    def mentions(self, *names: str, within: Span | None = None) -> bool:
-        """Whether one of the names stands in the code, outside comments and literals."""
-        start, end = within or (0, len(self.skeleton))
-        for name in names:
-            at = self.skeleton.find(name, start, end) if name else -1
-            while at >= 0:
-                stop = at + len(name)
-                before, after = self.skeleton[at - 1 : at], self.skeleton[stop : stop + 1]
-                if not _in_name(before) and not _in_name(after):
-                    return True
-                at = self.skeleton.find(name, at + 1, end)
-        return False
-
-    def unused_name(self, name: str, within: Node | None = None) -> str:
-        candidates = (f"{name}{n}" if n > 1 else name for n in count(1))
-        return next(c for c in candidates if not (within or self).mentions(c))
+        return list(comment_spans(self.text, start, end))
 
     @cached_property
     def package(self) -> str:
-        declared = re.search(r"\bpackage\s([\w$.\s]+);", self.skeleton)
+        declared = re.search(r"package\s([\w$.\s]+);", self.skeleton)
         return "".join(declared[1].split()) if declared else ""
 
     @cached_property
-    def outline(self) -> Node:
-        """The whole file with its methods' bodies left empty."""
-        if marker := _CONFLICT.search(self.skeleton):
-            raise self.error(marker.start(), "conflict markers; finish the merge first")
-        try:
-            bodies = method_bodies(self.skeleton)
-        except ValueError as unbalanced:
-            raise FileError(self.path, str(unbalanced)) from None
-        starts, ends = [0, *(end for _, end in bodies)], [*(start for start, _ in bodies), None]
-        pieces = [self.code[start:end] for start, end in zip(starts, ends, strict=True)]
-        joints = list(accumulate(map(len, pieces[:-1]), initial=0))
-
-        def place(offset: int) -> int:
-            piece = bisect_right(joints, offset) - 1
-            return starts[piece] + offset - joints[piece]
-
-        outline = Node.parse(self, "".join(pieces), place)
-        if not any(child.kind in TYPES for child in outline.children):
-            raise FileError(self.path, "it declares no class: the file is cut short, or not Java")
-        return outline
+    def outline(self) -> list[Member]:
+        """Its classes and their members, in order."""
+        return read_outline(self)
 
     @cached_property
     def members(self) -> list[Member]:
-        members: list[Member] = []
-        for head in self.outline.all(*_MEMBERS):
-            if not members or head not in members[-1].head:
-                members.append(Member(head))
-        return members
+        return [member for member in self.outline if member.kind != "class"]
+
+    @cached_property
+    def classes(self) -> list[Member]:
+        return [member for member in self.outline if member.kind == "class"]
 
     @property
-    def types(self) -> list[tuple[str, Node]]:
-        """The classes in the outline, each with its name as `Outer.Inner`."""
-        found = self.outline.all(*TYPES)
-        return [(_qualified([node, *node.ancestors(*TYPES)]), node) for node in found]
+    def body(self) -> Place:
+        """Everything below the imports."""
+        return Place(self, self.outline[0].start, len(self.text))
 
-    @cached_property
-    def damage(self) -> list[Node]:
-        """The syntax errors outside the bodies of methods."""
-        return self.outline.syntax_errors()
+    def mentions(self, *names: str) -> bool:
+        """Whether one of the names stands in the code, outside imports, comments and literals."""
+        return self.body.mentions(*names)
 
-    def methods(self, *, containing: str = "", reached_from: Collection[str] = ()) -> list[Node]:
-        """Parse the methods whose code has a match of the regular expression `containing`.
+    def unused_name(self, name: str, within: Place | None = None) -> str:
+        candidates = (f"{name}{n}" if n > 1 else name for n in count(1))
+        return next(c for c in candidates if not (within or self).mentions(c))
 
-        With `reached_from`, only those of these names and what they call, however indirectly.
-        If the file declares none of the names, a fork has renamed them, and every method counts.
-        """
-        self.require_intact("|".join(filter(None, [containing, *reached_from])))
-        roots = {method.name for method in self._methods} & set(reached_from)
-        found = self._methods_containing(containing)
-        unreached = self._unreached({method.name for method in found}, roots) if roots else ()
-        return [method.node for method in found if method.name not in unreached]
+    def named(self, name: str) -> list[Member]:
+        """The methods of this name."""
+        return [m for m in self.members if m.name == name and m.kind == "method"]
 
-    def method(self, name: str) -> Node | None:
-        """Parse the first method of this name."""
-        return next((method.node for method in self._methods if method.name == name), None)
+    def only_method(self, name: str, call: Place, *types: str) -> Member:
+        """The method of this file that a call means. Without its types, it may have no overloads."""
+        found = [m for m in self.named(name) if not types or m.parameter_types == [*types]]
+        if len(found) != 1:
+            raise Unrecognised(call, f"expected one method {name} here, but found {len(found)}")
+        return found[0]
 
-    @cached_property
-    def _methods(self) -> list[Member]:
-        return [member for member in self.members if member.head.kind in METHODS]
+    def containing(self, wanted: str) -> list[Member]:
+        """The members whose code has a match of a regular expression."""
+        search = re.compile(wanted).search
+        return [m for m in self.members if search(self.skeleton, m.start, m.end)]
 
-    def _methods_containing(self, wanted: str) -> list[Member]:
-        if wanted not in self._searches:
-            search = re.compile(wanted).search
-            self._searches[wanted] = [m for m in self._methods if search(self.skeleton, *m.span)]
-        return self._searches[wanted]
+    def methods(self, *, containing: str = "") -> list[Node]:
+        """Parse the methods whose code has a match of the regular expression `containing`."""
+        return [member.node for member in self.containing(containing) if member.kind == "method"]
 
-    def _unreached(self, wanted: set[str], roots: set[str]) -> set[str]:
-        """Follow the calls from the roots, for no longer than a wanted name is missing."""
-        unvisited: dict[str, list[Member]] = {}
-        for method in self._methods:
-            unvisited.setdefault(method.name, []).append(method)
-        missing, pending = wanted - roots, deque(roots)
-        while missing and pending:
-            for method in unvisited.pop(pending.popleft(), ()):
-                callees = unvisited.keys() & method.names_used
-                missing -= callees
-                pending += callees
-        return missing
+    def callers(self, member: Member) -> list[Member]:
+        return [m for m in self.members if m is not member and m.mentions(member.name)]
 
-    def require_intact(self, wanted: str) -> None:
-        """Refuse a broken outline if the break may hide a method that matches `wanted`."""
-        if not self.damage:
-            return
-        intact = [
-            member.span
-            for member in self.members
-            if member.head.kind in METHODS and not member.head.syntax_errors()
-        ]
-        for error in self.damage:
-            # A method right after an error may be the tail of a broken signature.
-            past = len(self.text) - len(self.skeleton[error.end :].lstrip()) + 1
-            start = max((end for _, end in intact if end <= error.start), default=0)
-            end = min((start for start, _ in intact if start >= past), default=len(self.text))
-            is_in_class = error.end > self.skeleton.find("{")
-            if is_in_class and re.search(wanted, self.skeleton[start:end]):
-                raise self.error(error.start, "syntax error")
+    def is_live(self, member: Member) -> bool:
+        """False for a private method that nothing calls, or only others like it."""
+        found = [member]
+        for each in found:
+            if each.kind != "method" or not each.head.mentions("private"):
+                return True
+            found += [caller for caller in self.callers(each) if caller not in found]
+        return False
 
-
-def _qualified(innermost_first: list[Node]) -> str:
-    return ".".join(node.name for node in reversed(innermost_first))
-
-
-def _in_name(character: str) -> bool:
-    return character.isalnum() or character in ("_", "$")
+    def reached_from(
+        self, starts: Iterable[Member], *, unless: Callable[[Member], bool] = lambda _: False
+    ) -> list[Member]:
+        """These members, and those that they name, however indirectly."""
+        unseen: dict[str, list[Member]] = {}
+        for member in self.members:
+            unseen.setdefault(member.name, []).append(member)
+        found = list(starts)
+        for member in found:
+            found += [m for n in member.names_used for m in unseen.pop(n, ()) if not unless(m)]
+        return sorted(set(found), key=lambda member: member.start)

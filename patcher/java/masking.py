@@ -1,7 +1,8 @@
 """Copies of a source text with parts hidden. Each keeps the length, so offsets carry over."""
 
 import re
-from itertools import accumulate
+from collections.abc import Iterator
+from io import StringIO
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -10,10 +11,7 @@ _COMMENT = r"//[^\r\n]*|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 LITERAL = (
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""' r'|"(?:[^"\\\r\n]++|\\.)*+"' r"|'(?:[^'\\\r\n]|\\.)++'"
 )
-_COMMENT_OR_LITERAL = re.compile(f"({_COMMENT}|{LITERAL})", re.DOTALL)
-_BRACE = re.compile(r"[{}]")
-_ENDS_SIGNATURE = re.compile(r"\)\s*+(?:throws\b[^()]*+)?\Z")
-_RECORD = re.compile(r"\brecord\s+\w+\s*[(<]")
+_COMMENT_OR_LITERAL = re.compile(f"{_COMMENT}|{LITERAL}", re.DOTALL)
 
 
 class Masked(NamedTuple):
@@ -21,49 +19,29 @@ class Masked(NamedTuple):
     """Without comments. ast-grep's patterns trip over a comment in the wrong place."""
     skeleton: str
     """Without comments and the insides of literals: safe to search as text."""
-    comments: list[Span]
 
 
 def mask(text: str) -> Masked:
     if text.startswith("\ufeff"):
         text = " " + text[1:]
-    parts = _COMMENT_OR_LITERAL.split(text)  # code, then a comment or a literal, and so on
-    ends = list(accumulate(map(len, parts)))
-    code, skeleton, comments = parts, parts.copy(), []
-    for index in range(1, len(parts), 2):
-        part = parts[index]
-        if part[0] == "/":
-            comments.append((ends[index - 1], ends[index]))
-            code[index] = skeleton[index] = " " * len(part)
+    code, skeleton, done = StringIO(), StringIO(), 0
+    for found in _COMMENT_OR_LITERAL.finditer(text):
+        start, end = found.span()
+        if text[start] == "/":
+            blanked = text[done:start].ljust(end - done)
+            code.write(blanked)
+            skeleton.write(blanked)
         else:
-            skeleton[index] = '"'.ljust(len(part) - 1, "_") + '"'
-    return Masked("".join(code), "".join(skeleton), comments)
+            code.write(text[done:end])
+            skeleton.write(text[done:start] + '"'.ljust(end - start - 1, "_") + '"')
+        done = end
+    return Masked(code.getvalue() + text[done:], skeleton.getvalue() + text[done:])
 
 
-def method_bodies(skeleton: str) -> list[Span]:
-    """The insides of the outermost blocks that follow a signature.
-
-    Raises ValueError where the braces do not pair up.
-    """
-    bodies: list[Span] = []
-    depth, previous = 0, 0
-    body_depth = body_start = 0
-    for brace in _BRACE.finditer(skeleton):
-        at = brace.start()
-        if brace[0] == "{":
-            depth += 1
-            if not body_depth:
-                head = skeleton[previous:at].rpartition(";")[2]
-                if _ENDS_SIGNATURE.search(head) and not _RECORD.search(head):
-                    body_depth, body_start = depth, at + 1
-        elif depth == 0:
-            raise ValueError("syntax error: it closes more braces than it opens")
-        else:
-            if depth == body_depth:
-                bodies.append((body_start, at))
-                body_depth = 0
-            depth -= 1
-        previous = at
-    if depth:
-        raise ValueError("a brace is never closed: the file is cut short, or has a syntax error")
-    return bodies
+def comment_spans(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
+    """The comments that begin in this part of a text. `start` must not lie inside one."""
+    for found in _COMMENT_OR_LITERAL.finditer(text, start):
+        if end is not None and found.start() >= end:
+            return
+        if text[found.start()] == "/":
+            yield found.span()

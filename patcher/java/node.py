@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ast_grep_py import Rule, SgNode, SgRoot
 
-from patcher.java.masking import LITERAL, Span
+from patcher.java.place import Place
 
 if TYPE_CHECKING:
     from patcher.java.file import JavaFile
 
-LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
-METHODS = ("method_declaration", "constructor_declaration")
 _JUMPS = ("break_statement", "continue_statement", "return_statement", "throw_statement")
 _BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
 
@@ -44,8 +41,8 @@ def _pattern(java: str) -> Rule:
 class _Parsed:
     """What the nodes of one parse share."""
 
-    def __init__(self, root: SgNode, place: Callable[[int], int]) -> None:
-        self.root, self.place = root, place
+    def __init__(self, root: SgNode, shift: int) -> None:
+        self.root, self.shift = root, shift
         self.uses: dict[str, list[Node]] = {}
 
     @cached_property
@@ -56,24 +53,6 @@ class _Parsed:
         return by_name
 
 
-class Place:
-    """A span of a file."""
-
-    __slots__ = ("end", "file", "start")
-
-    def __init__(self, file: JavaFile, start: int, end: int) -> None:
-        self.file, self.start, self.end = file, start, end
-
-    @property
-    def text(self) -> str:
-        """The code, with its comments blanked."""
-        return self.file.code[self.start : self.end]
-
-    @property
-    def line(self) -> int:
-        return self.file.position(self.start)[0]
-
-
 class Node(Place):
     """A node of the syntax tree, with its place in the file. It holds no comments."""
 
@@ -81,15 +60,15 @@ class Node(Place):
 
     def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
-        super().__init__(file, parsed.place(span.start.index), parsed.place(span.end.index))
+        super().__init__(file, parsed.shift + span.start.index, parsed.shift + span.end.index)
         self._parsed, self._raw = parsed, raw
         self.kind: str = raw.kind()
 
     @classmethod
-    def parse(cls, file: JavaFile, code: str, place: Callable[[int], int]) -> Node:
-        """The root of some code. `place` turns an offset in that code into one in the file."""
+    def parse(cls, file: JavaFile, code: str, shift: int) -> Node:
+        """The root of some code. An offset in it, plus `shift`, is one in the file."""
         root = _parse(code)
-        return cls(file, _Parsed(root, place), root)
+        return cls(file, _Parsed(root, shift), root)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and self._key() == other._key()
@@ -102,9 +81,6 @@ class Node(Place):
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.text[:40]!r}>"
-
-    def __contains__(self, other: Node) -> bool:
-        return self.start <= other.start and other.end <= self.end
 
     def __getitem__(self, name: str) -> Node:
         """A `$VARIABLE` of the pattern that found this node, or a field of the grammar."""
@@ -120,21 +96,10 @@ class Node(Place):
         return Node(self.file, self._parsed, raw)
 
     @property
-    def one_line(self) -> str:
-        """The text with its layout flattened, to be written somewhere else."""
-        return re.sub(rf"({LITERAL})|\s+", lambda found: found[1] or " ", self.text)
-
-    @property
     def name(self) -> str:
         """What a declaration declares or a call calls; empty for other nodes."""
         name = self.field("name")
         return name.text if name else ""
-
-    def modifier(self, keyword: str) -> Span | None:
-        """Where a declaration has this modifier, if it has."""
-        modifiers = [raw for raw in self._raw.children() if raw.kind() == "modifiers"]
-        words = (self._wrap(word) for raw in modifiers for word in raw.children())
-        return next(((word.start, word.end) for word in words if word.kind == keyword), None)
 
     def field(self, name: str) -> Node | None:
         raw = self._raw.field(name)
@@ -149,11 +114,6 @@ class Node(Place):
     @property
     def arguments(self) -> list[Node]:
         return self["arguments"].children
-
-    def parameters(self, *types: str) -> list[str]:
-        """The names of a method's parameters that have one of these types."""
-        declared = self["parameters"].all("formal_parameter")
-        return [parameter.name for parameter in declared if parameter["type"].text in types]
 
     @property
     def statements(self) -> list[Node]:
@@ -174,17 +134,6 @@ class Node(Place):
         while node.kind == "parenthesized_expression":
             node = node.children[0]
         return node
-
-    def operands(self, operator: str) -> list[Node]:
-        """With `&&`, the parts of `a && (b && c)`. Any other expression is its own only part."""
-        parts, pending = [], [self]
-        while pending:
-            node = pending.pop().bare
-            if node.kind == "binary_expression" and node["operator"].text == operator:
-                pending += node["right"], node["left"]
-            else:
-                parts.append(node)
-        return parts
 
     def find(self, *patterns: str) -> list[Node]:
         """The nodes from here down that match one of these ast-grep patterns, in order."""
@@ -212,18 +161,6 @@ class Node(Place):
         if name not in known:
             known[name] = [*map(self._wrap, self._parsed.identifiers.get(_encodable(name), ()))]
         return [use for use in known[name] if start <= use.start < end]
-
-    def reads(self, *variables: str) -> bool:
-        """Whether one of these variables is used here. A method or field of that name is not."""
-        return any(
-            use not in (use.parent.field("name"), use.parent.field("field"))
-            for variable in variables
-            for use in self.uses(variable)
-        )
-
-    def mentions(self, *names: str) -> bool:
-        """Whether one of the names stands here, outside comments and literals."""
-        return self.file.mentions(*names, within=(self.start, self.end))
 
     def syntax_errors(self) -> list[Node]:
         # tree-sitter marks a missing token with an empty leaf, not with an ERROR node.
@@ -287,9 +224,3 @@ class Node(Place):
         assignments = dict.fromkeys(h for h in holders if h.kind == "assignment_expression")
         assigned = [a["right"] for a in assignments if a["left"].text == self.text]
         return [value.bare for value in (declarator.field("value"), *assigned) if value]
-
-    @property
-    def assigned_to(self) -> Node | None:
-        """The variable or field that receives this expression, or one that it is part of."""
-        holder = self.enclosing("variable_declarator", "assignment_expression", *_BLOCKS)
-        return holder and (holder.field("name") or holder.field("left"))

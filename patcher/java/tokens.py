@@ -1,15 +1,28 @@
-"""Java as tokens, for comparing pieces of code that are not whole statements."""
+"""Java as tokens: what is left when layout and comments are gone."""
 
 import re
 import textwrap
+from functools import cached_property
 from typing import NamedTuple
 
 from patcher.java.masking import LITERAL, mask
+from patcher.java.place import Place
+
+NAME = r"[\w$\udc80-\udcff]+"
 
 # `>` stays single: whether `>>` is written with a space depends on layout alone in generics.
-_TOKEN = re.compile(
-    rf"{LITERAL}|[\w$\udc80-\udcff]+|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S", re.S
+TOKEN = re.compile(rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S", re.S)
+
+KEYWORDS = frozenset(
+    """abstract assert break case catch class continue default do else enum extends false final
+    finally for if implements instanceof interface new null private protected public return static
+    super switch synchronized this throw throws true try void while yield""".split()  # noqa: SIM905
 )
+"""Those that are neither a name nor a variable's type."""
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_BRACKETS = frozenset("()[]{}")
+_HEADED = ("if", "for", "while", "switch", "synchronized")
+_NO_STATEMENT = ("else", "catch", "finally", "case", "default", ")", ",", ".")
 
 
 class Token(NamedTuple):
@@ -18,9 +31,79 @@ class Token(NamedTuple):
     end: int
 
 
+class Code:
+    """The tokens of a place, by index, with their brackets paired."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.words: list[str] = TOKEN.findall(place.file.code, place.start, place.end)
+        if '"""' in place.text:
+            self.words = [*map(_meaning, self.words)]
+        self.words.append("")  # so that looking one past the end, or before the start, is safe
+        self.partners: dict[int, int] = {}
+        opened: list[int] = []
+        for at in [at for at, word in enumerate(self.words) if word in _BRACKETS]:
+            if self.words[at] in _CLOSERS:
+                opened.append(at)
+            elif opened and _CLOSERS[self.words[opened[-1]]] == self.words[at]:
+                self.partners[opened.pop()] = at
+            else:
+                raise place.file.error(self.tokens[at].start, "syntax error")
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokens(self.place.file.code, self.place.start, self.place.end)
+
+    def between(self, first: int, stop: int) -> Place:
+        return Place(self.place.file, self.tokens[first].start, self.tokens[stop - 1].end)
+
+    def block_at(self, offset: int) -> Place:
+        """The brackets that open at this offset in the file, and what they hold."""
+        first = next(at for at, token in enumerate(self.tokens) if token.start == offset)
+        return self.between(first, self.partners[first] + 1)
+
+    def past(self, at: int) -> int | None:
+        """Past this token, or the brackets that it opens. None where the enclosing ones close."""
+        if self.words[at] in (")", "]", "}", ""):
+            return None
+        return self.partners.get(at, at) + 1
+
+    def past_statement(self, start: int) -> int | None:
+        """Past the statement of a block that starts here, if one does."""
+        words, open_ifs = self.words, 0
+        if words[start - 1] not in ("{", "}", ";") or words[start] in _NO_STATEMENT:
+            return None
+        at: int | None = start
+        while at is not None:
+            if words[at] in _HEADED and words[at + 1] == "(":
+                open_ifs += words[at] == "if"
+                at = self.past(at + 1)
+                continue
+            at = self._past_plain_statement(at)
+            if at is None or not open_ifs or words[at] != "else":
+                break
+            at, open_ifs = at + 1, open_ifs - 1
+        return at
+
+    def _past_plain_statement(self, start: int) -> int | None:
+        words, at = self.words, start
+        has_value = words[start] == "do"
+        while (following := self.past(at)) is not None:
+            if words[at] == ";":
+                return following
+            has_value |= words[at] in ("=", "new", "->", "switch")
+            if words[at] == "{" and not has_value:
+                if words[start] not in ("{", "try"):  # a label, or a declaration with a body
+                    return None
+                if words[following] not in ("catch", "finally"):
+                    return following
+            at = following
+        return None
+
+
 def tokens(code: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of code whose comments are blanked."""
-    found = _TOKEN.finditer(code, start, len(code) if end is None else end)
+    found = TOKEN.finditer(code, start, len(code) if end is None else end)
     return [Token(_meaning(token[0]), *token.span()) for token in found]
 
 

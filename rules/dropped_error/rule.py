@@ -6,12 +6,19 @@ points, index sort, vectors and HNSW. This rule finds the next one, from the cod
 sub-test is left to hnsw-rethrow.
 """
 
-from patcher.java import JavaFile
+from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Finding, Remainder, Rule, State, Steps
 from patcher.tree import Tree
 
-from .._chain import add_clause
-from .._subtests import SubTest, hnsw_sub_test, rethrows, sub_tests
+from .._segment import (
+    Segment,
+    SubTest,
+    add_clause,
+    deciding_members,
+    read_segment,
+    require_stored_error,
+    segment_tests,
+)
 
 rule = Rule(
     "dropped-error",
@@ -20,20 +27,39 @@ rule = Rule(
     about=__doc__,
 )
 
-ADDED_UPSTREAM = {"testSort": "Index Sort", "testVectors": "Vectors", "testPoints": "Points"}
+ADDED_UPSTREAM = {
+    "indexSortStatus": "Index Sort",
+    "vectorValuesStatus": "Vectors",
+    "pointsStatus": "Points",
+}
+HOLDS_A_FAILURE = r"Throwable|Exception\b|Error\b"
+CALL = r"[\w$]+(?=\s*\()"
+# Before 8.11 this one stores no status, so no clause could fix it.
+WITHOUT_STATUS = "checkSoftDeletes"
 
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
-    if dropped := dropped_errors(file):
-        names = ", ".join(sub_test.field for sub_test in dropped)
+    if not file.mentions("catch", "Throwable", "Status", "error"):
+        return Finding(State.ABSENT, "no sub-test catches or stores an error")
+    segment = read_segment(file)
+    require_all_stored(segment)
+    for sub_test in own_sub_tests(segment):
+        require_stored_error(sub_test)
+    if dropped := [sub_test for sub_test in own_sub_tests(segment) if not sub_test.clause]:
+        names = ", ".join(sub_test.status for sub_test in dropped)
         message = f"the error in {names} is stored, but never rethrown"
         return Finding(State.AFFECTED, message, [sub_test.store for sub_test in dropped])
-    runners = {sub_test.runner for sub_test in own_sub_tests(file)}
-    if not runners:
-        return Finding(State.ABSENT, "no sub-test stores an error")
-    option = "A" if runners & ADDED_UPSTREAM.keys() else None
+    option = "A" if any(s.status in ADDED_UPSTREAM for s in segment.sub_tests) else None
     return Finding(State.FIXED, "every stored error is rethrown", option=option)
+
+
+@rule.extent
+def extent(file: JavaFile, tree: Tree) -> list[Member]:
+    if not segment_tests(file):
+        return []
+    catching = [m for m in file.reached_from(segment_tests(file)) if m.mentions("catch")]
+    return [*deciding_members(file), *catching, *failure_fields(file)]
 
 
 @rule.option("A", "Add the clause that Lucene later added itself")
@@ -43,21 +69,44 @@ def add_clauses(file: JavaFile, tree: Tree) -> Steps:
     clause lets -exorcise delete segments, so someone must first make sure that the sub-test never
     fails on a valid index.
     """
-    for sub_test in dropped_errors(file):
-        if title := ADDED_UPSTREAM.get(sub_test.runner):
-            yield add_clause(sub_test, title)
+    segment = read_segment(file)
+    for sub_test in own_sub_tests(segment):
+        if sub_test.clause:
+            continue
+        if title := ADDED_UPSTREAM.get(sub_test.status):
+            yield add_clause(segment, sub_test, title)
         else:
             yield Remainder(
-                f"a clause for {sub_test.field} lets -exorcise delete segments; add it by hand "
-                f"once you know that {sub_test.runner} never fails on a valid index"
+                f"a clause for {sub_test.status} lets -exorcise delete segments; add it by hand "
+                f"once you know that {sub_test.store['$runner']} never fails on a valid index"
             )
 
 
-def own_sub_tests(file: JavaFile) -> list[SubTest]:
-    hnsw = hnsw_sub_test(file)
-    return [sub_test for sub_test in sub_tests(file) if not hnsw or sub_test.field != hnsw.field]
+def own_sub_tests(segment: Segment) -> list[SubTest]:
+    return [sub_test for sub_test in segment.sub_tests if not sub_test.is_hnsw]
 
 
-def dropped_errors(file: JavaFile) -> list[SubTest]:
-    dropped = (sub_test for sub_test in own_sub_tests(file) if not rethrows(sub_test))
-    return list({sub_test.field: sub_test for sub_test in dropped}.values())
+def failure_fields(file: JavaFile) -> list[Member]:
+    """The fields that can hold a failure, and the records that have such a component."""
+    declarations = (m for m in file.outline if m.kind == "field" or m.head.mentions("record"))
+    return [member for member in declarations if member.head.search(HOLDS_A_FAILURE)]
+
+
+def require_all_stored(segment: Segment) -> None:
+    """No error may go anywhere but into one of the stored statuses."""
+    file, runners = segment.method.file, [r for s in segment.sub_tests for r in s.runners]
+    makers = [segment.match.at("$segment = new"), *(runner.head for runner in runners)]
+    for field in failure_fields(file):
+        holder = field.parent.name if field.parent and field.kind == "field" else field.name
+        if field.kind != "field" or not field.head.search(r"\bThrowable\s+error\s*$"):
+            raise Unrecognised(field.head, f"expected {holder} to hold just a `Throwable error`")
+        if not any(maker.mentions(holder) for maker in makers):
+            raise Unrecognised(field, f"expected a sub-test whose {holder} is stored and rethrown")
+
+    for statement in segment.match.skipped:
+        calls = {call.text for call in statement.search(CALL)}
+        for method in file.reached_from(m for m in file.members if m.name in calls):
+            is_exempt = method.name == WITHOUT_STATUS and method.head.mentions("void")
+            if method.mentions("catch") and not is_exempt:
+                message = f"expected the result of {method.name} to be stored and rethrown"
+                raise Unrecognised(statement, message)

@@ -3,61 +3,222 @@ At level 2 and up, CheckIndex tests each HNSW graph. A failure is printed and st
 chain that rethrows stored errors has no clause for it. So unless failFast is set, an index with
 a broken graph is reported clean, with exit code 0. The clause alone is dangerous: 9.12.0 to
 10.1.0 wrote valid graphs that repeat a neighbour, which the test rejects, and -exorcise deletes
-every segment that fails. Each option also mends the javadoc of HnswGraphsStatus.error.
+every segment that fails.
+
+With every option, -exorcise now drops a segment whose graph is really broken, however slightly,
+even if its documents are readable. In one measured case, 1 of 1,000 kNN queries failed on an
+index of 8,200 documents: the stock code kept them all, and options A and C kept none. Copy or
+reindex such a segment first. Each option also corrects the javadoc of HnswGraphsStatus.error.
 """
 
-import re
 from typing import NamedTuple
 
 from patcher import edit
-from patcher.edit import Edit
-from patcher.imports import Import
-from patcher.java import JavaFile, Node
+from patcher.form import Change, Form, Match
+from patcher.imports import Import, is_in_sight
+from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import VERSION_CLASS, Tree
 
-from .._chain import add_clause
-from .._repeats import repeat_handling
-from .._subtests import ENTRY_POINTS, HNSW_RUNNER, SubTest, hnsw_sub_test, rethrows
+from .._segment import (
+    CATCH,
+    READS_GRAPHS,
+    Segment,
+    SubTest,
+    add_clause,
+    deciding_members,
+    read_segment,
+    segment_tests,
+)
 
 rule = Rule(
     "hnsw-rethrow",
     file="CheckIndex.java",
     summary="an index is reported clean after its HNSW graph test fails",
     about=__doc__,
+    caution="-exorcise now drops a segment with a broken graph, even if its documents are readable",
 )
 
+# The sub-test, which hands each field's graph to the walk.
+
+GATE = """
+    + // A valid graph from before 10.2.0 can list a neighbor twice.
+    + boolean $allowRepeated = $reader instanceof SegmentReader $sr
+    +     && $sr.getSegmentInfo().info.getVersion().onOrAfter(Version.LUCENE_10_2_0) == false;
+"""
+GATE_WITH_A_CAST = """
+    + // A valid graph from before 10.2.0 can list a neighbor twice.
+    + SegmentInfo $segment = $reader instanceof SegmentReader
+    +     ? ((SegmentReader) $reader).getSegmentInfo().info : null;
+    + boolean $allowRepeated = $segment != null
+    +     && $segment.getVersion().onOrAfter(Version.LUCENE_10_2_0) == false;
+"""
+PASS_THE_GATE = """
+    - $walk($graph, $field.name, $status);
+    + $walk($graph, $field.name, $status, $allowRepeated);
+"""
+PASS_THE_STREAM = """
+    - $walk($graph, $field.name, $status);
+    + $walk($graph, $field.name, $status, $out);
+"""
+GATED = Change("A", GATE + "      try {", PASS_THE_GATE)
+GATED_WITH_A_CAST = Change("A", GATE_WITH_A_CAST + "      try {", PASS_THE_GATE)
+RUNNER = Form(
+    """
+    $$$_ $_(CodecReader $reader, PrintStream $out $$$_) $$$_ {
+      ...
+      (? Status. ?) $_ $status = new (? Status. ?) $_();
+      ...
+      try {
+        (? if ($_.hasVectorValues()) { ?)
+        for (FieldInfo $field : $$_) {
+          if ($field.hasVectorValues()) {
+            ...
+            if ($_ instanceof HnswGraphProvider(? $_ ?)) {
+              ...
+              HnswGraph $graph = $$_.getGraph($field.name);
+              $walk($graph, $field.name, $status);
+            }
+          }
+        }
+        (? } ?)
+        ...
+    """,
+    CATCH,
+    """
+      return $status;
+    }
+    """,
+    changes=[
+        GATED,
+        GATED_WITH_A_CAST,
+        Change("C", PASS_THE_STREAM),
+        # The report does not say where its gate goes, so the other likely places count too.
+        Change("A", GATE + PASS_THE_GATE),
+        Change(
+            "A", GATE + "      (? Status. ?) $_ $status = new (? Status. ?) $_();", PASS_THE_GATE
+        ),
+    ],
+    never="error Version $allowRepeated",
+)
+
+# The walk, which reads each node's neighbours.
+
+TAKE_THE_GATE = """
+    - private static void $walk(HnswGraph $graph, String $_, $$_) $$$_ {
+    + private static void $walk(HnswGraph $graph, String $_, $$_, boolean $allowRepeated) $$$_ {
+"""
+ALLOW_REPEAT = """
+    - } else if ($next == $last) {
+    + } else if ($next == $last && $allowRepeated == false) {
+"""
+SKIP_REPEAT = """
+    + } else if ($next == $last && $allowRepeated) {
+    +   continue;
+      } else if ($next == $last) {
+"""
+WARN_OF_REPEAT = """
+    - private static void $walk(HnswGraph $graph, String $_, $$_) $$$_ {
+    + private static void $walk(HnswGraph $graph, String $_, $$_, PrintStream $infoStream) $$$_ {
+    @@
+      } else if ($next == $last) {
+    -   throw new $Failure("...");
+    +   $print($infoStream, "WARNING: ...");
+"""
+WALK = Form(
+    """
+    private static void $walk(HnswGraph $graph, String $_, $$_) $$$_ {
+      if ($graph != null) {
+        ...
+        for ($$$_) {
+          ...
+          while ($$_) {
+            ...
+            int $next, $last = -1(? , $first = -1 ?);
+            while (($next = $graph.nextNeighbor()) != NO_MORE_DOCS) {
+              if ((| !$_.get($next) | $_.get($next) == false |)) { throw new $Failure("..."); }
+              (? if ($first == -1) { $first = $next; } ?)
+              if ($next < $last) {
+                throw new $Failure("...");
+              } else if ($next == $last) {
+                throw new $Failure("...");
+              }
+              $last = $next;
+            }
+          }
+          ...
+        }
+      }
+    }
+    """,
+    changes=[
+        Change("A", TAKE_THE_GATE, ALLOW_REPEAT),
+        Change("A", TAKE_THE_GATE, SKIP_REPEAT),  # the report's spelling
+        Change("C", WARN_OF_REPEAT),
+    ],
+    never="error nextNeighbor $allowRepeated",
+)
+PRINT = Form(
+    """
+    $$$_ void $print(PrintStream $out, String $line) {
+      if ($out != null) (| { $out.println($line); } | $out.println($line); |)
+    }
+    """
+)
+
+# The tree's graph writer turns sorted lists into deltas. Option A needs it to drop repeats.
+
 WRITER = "org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsWriter"
-# `nnodes[i] -= nnodes[i - 1]`, or the same with `=`, without spaces.
-DELTA_IN_PLACE = re.compile(r"-?=(\w+)\[(\w+)(?:]-\1\[\2)?-1]")
-GATE_VERSION = "LUCENE_10_2_0"
+DELTA = r"-=?\s*[\w$]+\s*\[\s*[\w$]+\s*-\s*1\s*\]"
+DROPS_REPEATS = Form(
+    """
+    if ((| $nodes[$i - 1] == $nodes[$i] | $nodes[$i] == $nodes[$i - 1] |)) { continue; }
+    $deltas[$count++] = $nodes[$i] - $nodes[$i - 1];
+    """
+)
+KEEPS_REPEATS = Form("$nodes[$i] -= $nodes[$i - 1];")
+LISTS_A_LEVEL = Form(  # a level's own nodes never repeat
+    """
+    (? int $_ = ?) $_.consume($nodes);
+    ...
+    for ($$$_) { $nodes[$i] -= $nodes[$i - 1]; }
+    """
+)
+WRONG_DOC = "term index"
+
+
+class GraphTest(NamedTuple):
+    segment: Segment
+    sub_test: SubTest
+    runner: Match
+    walk: Match
 
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
-    sub_test = hnsw_sub_test(file)
-    if not sub_test:
-        callers = file.methods(containing=HNSW_RUNNER, reached_from=ENTRY_POINTS)
-        if calls := [call for caller in callers for call in caller.calls(HNSW_RUNNER)]:
-            return Finding(State.AFFECTED, "the HNSW test's status is never stored", calls)
+    if not file.body.search(READS_GRAPHS + "|[hH]nsw"):
         return Finding(State.ABSENT, "this version has no HNSW graph test")
-
-    at, repeats = [sub_test.store], repeat_handling(sub_test)
-    if not rethrows(sub_test):
-        message = "the HNSW test's error is stored, but never rethrown"
-        if repeats.option in ("A", "C"):
-            return Finding(State.PARTIAL, message, at, repeats.option)
-        return Finding(State.AFFECTED, message, at)
-    if repeats.fails_old is None:
-        message = "the error is rethrown; cannot tell whether valid old graphs still pass"
-        return Finding(State.PARTIAL, message, at)
-    if repeats.option == "B":
+    test = read_graph_test(file)
+    at, option = [test.sub_test.store], test.walk.option
+    if not test.sub_test.clause:
+        state = State.PARTIAL if option else State.AFFECTED
+        return Finding(state, "the HNSW test's error is stored, but never rethrown", at, option)
+    if not option:
         message = "the error is rethrown for valid old graphs too: -exorcise would delete them"
         return Finding(State.PARTIAL, message, at, "B")
-    if repeats.option == "A" and writer_keeps_repeats(tree):
+    if option == "A" and writer_keeps_repeats(tree):
         message = "this tree's own writer repeats neighbours: -exorcise would delete valid segments"
         return Finding(State.PARTIAL, message, at, "A")
-    return Finding(State.FIXED, "the HNSW test's error is rethrown", at, repeats.option)
+    return Finding(State.FIXED, "the HNSW test's error is rethrown", at, option)
+
+
+@rule.extent
+def extent(file: JavaFile, tree: Tree) -> list[Member]:
+    if not segment_tests(file):
+        return []
+    of_graphs = [m for m in file.containing(READS_GRAPHS) if m not in segment_tests(file)]
+    writing = writer.containing(DELTA) if (writer := tree.find(WRITER)) else []
+    return [*deciding_members(file), *file.reached_from(of_graphs), *writing]
 
 
 @rule.option("A", "Rethrow, and allow repeated neighbours before 10.2.0")
@@ -73,39 +234,19 @@ def rethrow_with_gate(file: JavaFile, tree: Tree) -> Steps:
             "this tree's Lucene99HnswVectorsWriter keeps repeated neighbours, so option A would "
             "let -exorcise delete valid segments; use --fix hnsw-rethrow=C"
         )
-    if (version := tree.find(VERSION_CLASS)) and not version.mentions(GATE_VERSION):
+    if (version := tree.find(VERSION_CLASS)) and not version.mentions("LUCENE_10_2_0"):
         raise Decline("this tree's Version has no 10.2.0 to gate on; use --fix hnsw-rethrow=C")
-    sub_test = stored_sub_test(file)
-    yield from rethrow(sub_test)
-    if repeat_handling(sub_test).option == "A":
-        return
-
-    check = strict_check(sub_test)
-    reader = parameter(check.runner, "CodecReader")
-    allowed = file.unused_name("allowRepeated")
-    is_old = f"getVersion().onOrAfter(Version.{GATE_VERSION}) == false"
-    if tree.java_level >= 16:
-        sr = file.unused_name("sr", within=check.runner)
-        gate = f"boolean {allowed} = {reader} instanceof SegmentReader {sr}"
-        gate += f" && {sr}.getSegmentInfo().info.{is_old};"
-    else:
-        segment = file.unused_name("segment", within=check.runner)
-        gate = f"SegmentInfo {segment} = {reader} instanceof SegmentReader"
-        gate += f" ? ((SegmentReader) {reader}).getSegmentInfo().info : null;\n"
-        gate += f"boolean {allowed} = {segment} != null && {segment}.{is_old};"
+    test = read_graph_test(file)
+    yield from rethrow(test)
+    yield from test.runner.make(GATED if tree.java_level >= 16 else GATED_WITH_A_CAST)
+    yield from test.walk.make("A")
     yield Import(file, VERSION_CLASS)
-    yield edit.insert_before(
-        next(s for s in check.runner["body"].statements if check.calls[0] in s),
-        f"// A valid graph from before 10.2.0 can list a neighbor twice.\n{gate}",
-    )
-    yield from pass_down(check, "boolean", allowed, allowed)
-    yield edit.add_condition(check.test, f"{allowed} == false")
 
 
 @rule.option("B", "Rethrow, nothing else", danger="-exorcise then deletes valid old segments")
 def rethrow_only(file: JavaFile, tree: Tree) -> Steps:
     """Lucene's own tests do not notice the harm: their old indexes repeat no neighbour."""
-    yield from rethrow(stored_sub_test(file))
+    yield from rethrow(read_graph_test(file))
 
 
 @rule.option("C", "Rethrow, and only warn of repeated neighbours")
@@ -114,86 +255,59 @@ def rethrow_with_warning(file: JavaFile, tree: Tree) -> Steps:
     Needs no version gate, so it fits any tree. But CheckIndex no longer fails a current segment
     whose writer repeats a neighbour, which is how two writer bugs were caught in 2025.
     """
-    sub_test = stored_sub_test(file)
-    yield from rethrow(sub_test)
-    if repeat_handling(sub_test).option == "C":
-        return
+    test = read_graph_test(file)
+    yield from rethrow(test)
+    yield from test.runner.make("C")
+    yield from test.walk.make("C")
 
-    check = strict_check(sub_test)
-    given = parameter(check.runner, "PrintStream")
-    stream = file.unused_name(given, within=check.method)
-    throw = check.failure.statements[-1].match("throw new $TYPE($MESSAGE);")
-    if not throw or not re.match('"(?!"")', throw["$MESSAGE"].text) or not file.method("msg"):
-        raise Decline("the exception's message cannot be turned into a call of msg()")
-    message = throw["$MESSAGE"]
-    yield from pass_down(check, "PrintStream", stream, given)
-    arguments = message.parent
-    yield edit.replace_span(file, throw.start, arguments.start, "msg")
-    yield edit.prepend_item(arguments, stream)
-    yield Edit(file, message.start + 1, message.start + 1, "WARNING: ")
+
+def read_graph_test(file: JavaFile) -> GraphTest:
+    segment = read_segment(file)
+    found = [sub_test for sub_test in segment.sub_tests if sub_test.is_hnsw]
+    if len(found) != 1:
+        raise Unrecognised(segment.match.at("try {"), "expected one stored HNSW graph test in here")
+    runner = RUNNER.match(file.only_method(found[0].store["$runner"], found[0].store))
+    names = {hole: runner[hole] for hole in ("$walk", "$print")}
+    call, walker = runner.at("$walk("), file.only_method(runner["$walk"], runner.at("$walk("))
+    walk = WALK.match(walker, names)
+
+    for caller in file.callers(walker):
+        if call not in caller or caller.code.words.count(walker.name) > 1:
+            raise Unrecognised(caller.head, f"expected only one call of {walker.name}")
+    if runner.option != walk.option:
+        raise Unrecognised(call, f"expected the arguments to fit the parameters of {walker.name}")
+    if walk.option == "A" and not is_in_sight(file, VERSION_CLASS):
+        raise Unrecognised(runner.at("Version."), "Version is not Lucene's class here")
+    if walk.option == "C":
+        PRINT.match(file.only_method(names["$print"], walk, "PrintStream", "String"), names)
+    return GraphTest(segment, found[0], runner, walk)
 
 
 def writer_keeps_repeats(tree: Tree) -> bool:
-    """The old writer turns neighbours into deltas in place, so it cannot leave a repeat out."""
-    writer = tree.find(WRITER)
-    code = "".join(writer.skeleton.split()) if writer else ""
-    steps = DELTA_IN_PLACE.finditer(code)
-    arrays = [step[1] for step in steps if code.endswith(f"{step[1]}[{step[2]}]", 0, step.start())]
-    # Every writer does the same to the nodes that it consumes from a level; those never repeat.
-    return any(f".consume({array})" not in code for array in arrays)
+    if not (writer := tree.find(WRITER)):
+        return False
+    members = writer.containing(DELTA)
+    drops, keeps, levels = (
+        [found for member in members for found in form.search(member)]
+        for form in (DROPS_REPEATS, KEEPS_REPEATS, LISTS_A_LEVEL)
+    )
+    deltas = writer.body.search(DELTA)
+    unsafe = [d for d in deltas if not any(d in known for known in (*drops, *levels))]
+    if any(delta in kept for delta in unsafe for kept in keeps):
+        return True
+    for place in unsafe or ([] if drops else [writer.classes[0].head]):
+        raise Unrecognised(
+            place,
+            "option A needs a writer that drops repeated neighbours, and this tree's is not known "
+            "to; --fix hnsw-rethrow=C needs none",
+        )
+    return False
 
 
-# Repairing it.
-
-
-class StrictCheck(NamedTuple):
-    """`if (nbr == lastNeighbor) { throw ...; }`, in a method that only the runner calls."""
-
-    test: Node
-    failure: Node
-    method: Node
-    runner: Node
-    calls: list[Node]
-
-
-def stored_sub_test(file: JavaFile) -> SubTest:
-    if not (sub_test := hnsw_sub_test(file)):
-        raise Decline("the chain of rethrow clauses has no status to look at")
-    return sub_test
-
-
-def rethrow(sub_test: SubTest) -> Steps:
-    file = sub_test.method.file
-    if not rethrows(sub_test):
-        yield add_clause(sub_test, "HNSW graph")
-    for field in sub_test.status_class.all("field_declaration"):
-        for span in edit.leading_comments(field) if field["declarator"].name == "error" else ():
-            if wrong := re.compile("term index").search(file.text, *span):
-                yield Edit(file, *wrong.span(), "HNSW graph")
-
-
-def strict_check(sub_test: SubTest) -> StrictCheck:
-    file, repeats = sub_test.method.file, repeat_handling(sub_test)
-    equalities = [test for test in repeats.tests if test["operator"].text == "=="]
-    branch = equalities[0].enclosing("if_statement") if len(equalities) == 1 else None
-    if repeats.option != "B" or not branch or branch["condition"].bare != equalities[0]:
-        raise Decline("the test for a repeated neighbour is not a plain `nbr == lastNeighbor`")
-    method, runner = branch.ancestors("method_declaration")[-1], file.method(sub_test.runner)
-    calls = runner.calls(method.name) if runner else []
-    mentions = len(re.findall(rf"{re.escape(method.name)}\b", file.skeleton))
-    if not (runner and calls and method.modifier("private")) or mentions > len(calls) + 1:
-        raise Decline(f"`{method.name}` is not a private helper of `{sub_test.runner}` alone")
-    return StrictCheck(equalities[0], branch["consequence"], method, runner, calls)
-
-
-def parameter(method: Node, of_type: str) -> str:
-    names = method.parameters(of_type)
-    if len(names) != 1:
-        raise Decline(f"`{method.name}` does not take exactly one {of_type}")
-    return names[0]
-
-
-def pass_down(check: StrictCheck, of_type: str, name: str, argument: str) -> Steps:
-    yield edit.append_item(check.method["parameters"], f"{of_type} {name}")
-    for call in check.calls:
-        yield edit.append_item(call["arguments"], argument)
+def rethrow(test: GraphTest) -> Steps:
+    if not test.sub_test.clause:
+        yield add_clause(test.segment, test.sub_test, "HNSW graph")
+    for field in test.runner.file.members:
+        is_own = field.parent and test.runner.at("$status = new").mentions(field.parent.name)
+        if field.name == "error" and is_own and (wrong := field.above.find_in_comments(WRONG_DOC)):
+            yield edit.reword(wrong, "HNSW graph")

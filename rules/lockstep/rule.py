@@ -6,14 +6,10 @@ TOP_SCORES side can propose a doc that the COMPLETE side skips, and a correct qu
 with "expected:<1> but was:<0>". Only tests are affected. Both loops have the assertion.
 """
 
-from patcher import edit
-from patcher.java import JavaFile
-from patcher.java.node import LOOPS
-from patcher.rule import Decline, Finding, Rule, State, Steps
+from patcher.form import Change, Form, Match
+from patcher.java import JavaFile, Member, Unrecognised
+from patcher.rule import Finding, Rule, State, Steps
 from patcher.tree import Tree
-
-from .._stock_loops import Side, StockLoop, faulty_walks, side_of, stock_loop
-from .._walk_survey import IS_MATCH, is_fixed, match_branch, option_of, survey
 
 rule = Rule(
     "lockstep",
@@ -23,25 +19,198 @@ rule = Rule(
     recommended="B",
 )
 
+# The stock code. Side 1 is COMPLETE, and side 2 is TOP_SCORES.
+
+OPEN_SCORERS = """
+    for (LeafReaderContext $leaf : $$_) {
+      ...
+      Scorer $s1 = $complete.scorer($leaf);
+      (| Scorer $s2 = $topScores.scorer($leaf);
+       | ScorerSupplier $supplier = $topScores.scorerSupplier($leaf);
+         Scorer $s2;
+         if ($supplier == null) { $s2 = null; } else { ... $s2 = $supplier.get($$_); } |)
+      (* if ((| $s1 | $s2 |) == null) { ... any continue; } *)
+      TwoPhaseIterator $phase1 = $s1.twoPhaseIterator();
+      TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
+      DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
+      DocIdSetIterator $docs2 = $phase2 == null ? $s2.iterator() : $phase2.approximation(? () ?);
+      float $minScore = 0;
+"""
+ONE_DOC_AT_A_TIME = """
+      for (int $doc2 = $docs2.nextDoc(); ; $doc2 = $docs2.nextDoc()) {
+        int $doc1;
+        for ($doc1 = $docs1.nextDoc(); $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+"""
+IN_JUMPS = """
+      while (true) {
+        int $doc2 = $s2.docID();
+        ...
+        if ($_) { $doc2 = $docs2.advance($target); } else { $doc2 = $docs2.nextDoc(); }
+        int $doc1;
+        for ($doc1 = $docs1.advance($target); $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+"""
+COMPARE = """
+          if ($phase1 == null || $phase1.matches()) {
+            assertTrue($s1.score() < $minScore);
+          }
+        }
+        assertEquals($doc1, $doc2);
+        if ($doc2 == DocIdSetIterator.NO_MORE_DOCS) { break; }
+        ...
+        if ($phase2 == null || $phase2.matches()) {
+          assertTrue($phase1 == null || $phase1.matches());
+          float $score = $s2.score();
+          assertEquals($s1.score(), $score(? , 0 ?));
+          ...
+          if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
+        }
+      }
+    }
+"""
+
+# Option A.
+
+USE_ITERATORS = """
+    - DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
+    + DocIdSetIterator $docs1 = $s1.iterator();
+    - DocIdSetIterator $docs2 = $phase2 == null ? $s2.iterator() : $phase2.approximation(? () ?);
+    + DocIdSetIterator $docs2 = $s2.iterator();
+"""
+DROP_PHASES = """
+    - TwoPhaseIterator $phase1 = $s1.twoPhaseIterator();
+    - TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
+    @@
+    + // Matches only: the two score modes need not have the same approximation.
+      DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
+    @@
+    - if ($phase1 == null || $phase1.matches()) {
+        assertTrue($s1.score() < $minScore);
+    - }
+    @@
+    - if ($phase2 == null || $phase2.matches()) {
+    -   assertTrue($phase1 == null || $phase1.matches());
+    @@
+        if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
+    - }
+"""
+# The report's spelling. It is recognised, but not written: Lucene's lint rejects it.
+NULL_PHASES = """
+    - TwoPhaseIterator $phase1 = $s1.twoPhaseIterator();
+    + TwoPhaseIterator $phase1 = null;
+    - TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
+    + TwoPhaseIterator $phase2 = null;
+"""
+
+# Option B.
+
+HOLD_ONE_DOC = """
+    + int $doc1 = $docs1.nextDoc();
+      for (int $doc2 = $docs2.nextDoc(); ; $doc2 = $docs2.nextDoc()) {
+    -   int $doc1;
+    -   for ($doc1 = $docs1.nextDoc(); $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+    +   for (; $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+    @@
+          if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
+        }
+    +   $doc1 = $docs1.nextDoc();
+"""
+HOLD_IN_JUMPS = """
+    + int $doc1 = -1;
+      while (true) {
+    @@
+    -   int $doc1;
+    +   if ($doc1 < $target) {
+    +     $doc1 = $docs1.advance($target);
+    +   }
+    -   for ($doc1 = $docs1.advance($target); $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+    +   for (; $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
+"""
+ALLOW_EXTRA_CANDIDATE = """
+    - assertEquals($doc1, $doc2);
+    + if ($doc1 > $doc2) {
+    +   // Only TOP_SCORES has this candidate. That is allowed, if it is no match.
+    +   assertTrue($phase2 != null && $phase2.matches() == false);
+    +   continue;
+    + }
+"""
+
+# Option C: B's two ways to hold the candidate, and this.
+
+CHECK_EXTRA_CANDIDATE = """
+    - assertEquals($doc1, $doc2);
+    + if ($doc1 > $doc2) {
+    +   // Only TOP_SCORES has this candidate. That is allowed, if it is no match.
+    +   assertTrue($s2.advanceShallow($doc2) >= $doc2);
+    +   assertTrue($phase2 != null && $phase2.matches() == false);
+    +   continue;
+    + }
+    @@
+        if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
+    - }
+    + } else if ($phase1 == null || $phase1.matches()) {
+    +   // TOP_SCORES may turn a real match down only if that match cannot compete.
+    +   assertTrue($s1.score() < $minScore);
+    + }
+"""
+
+
+def loop(head: str, hold: str) -> Form:
+    return Form(
+        OPEN_SCORERS,
+        head,
+        COMPARE,
+        changes=[
+            Change("B", hold, ALLOW_EXTRA_CANDIDATE),
+            Change("C", hold, CHECK_EXTRA_CANDIDATE),
+            Change("A", DROP_PHASES, USE_ITERATORS),
+            Change("A", NULL_PHASES, USE_ITERATORS),
+        ],
+        never="$s1 $phase1 $phase2 $docs1 $docs2 $doc1 iterator twoPhaseIterator "
+        "setMinCompetitiveScore",
+    )
+
+
+LOOPS = [loop(ONE_DOC_AT_A_TIME, HOLD_ONE_DOC), loop(IN_JUMPS, HOLD_IN_JUMPS)]
+CHECKER = Form(
+    """
+    $$$_ void $_($$$_) $$$_ {
+      ...
+      Weight $complete = $$_($$_, ScoreMode.COMPLETE $$$_);
+      Weight $topScores = $$_($$_, ScoreMode.TOP_SCORES $$$_);
+      $FIRST_LOOP
+      $SECOND_LOOP
+    }
+    """,
+    FIRST_LOOP=LOOPS[0],
+    SECOND_LOOP=LOOPS[1],
+)
+WALKS_SCORERS = r"TOP_SCORES|[tT]woPhase|nextDoc"
+
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
-    walks, unfollowed = survey(file)
-    faulty = [walk for walk in walks if not is_fixed(walk)]
-    options = {option_of(walk) for walk in walks if walk not in faulty} - {None}
-    option = options.pop() if len(options) == 1 else None
-    places = [place for walk in faulty for place in walk.demands or [walk.loop]]
-    at = sorted([*places, *unfollowed], key=lambda place: place.start)
-    if at and len(faulty) < len(walks):
+    if not (loops := matched_loops(file)):
+        if file.containing(WALKS_SCORERS) or file.mentions("checkTopScores", "doCheckMaxScores"):
+            raise Unrecognised(
+                file.classes[0].head, "found no method in use that walks two scorers"
+            )
+        return Finding(State.ABSENT, "this file does not walk two scorers side by side")
+    stock = [found.at("assertEquals($doc1") for found in loops if not found.option]
+    options = {found.option for found in loops if found.option}
+    option = min(options) if len(options) == 1 else None
+    if not stock:
+        return Finding(State.FIXED, "the two scorers may have different candidates", loops, option)
+    if options:
         message = "only part of the checker is fixed: it still needs the same candidates here"
-        return Finding(State.PARTIAL, message, at, option)
-    if at:
-        message = "the COMPLETE and TOP_SCORES scorers need not have the same candidates"
-        return Finding(State.AFFECTED, message, at)
-    if walks or file.mentions("doCheckMaxScores"):
-        message = "the two scorers may have different candidates"
-        return Finding(State.FIXED, message, [walk.loop for walk in walks], option)
-    return Finding(State.ABSENT, "this file does not walk two scorers side by side")
+        return Finding(State.PARTIAL, message, stock, option)
+    message = "the COMPLETE and TOP_SCORES scorers need not have the same candidates"
+    return Finding(State.AFFECTED, message, stock)
+
+
+@rule.extent
+def extent(file: JavaFile, tree: Tree) -> list[Member]:
+    found = checkers(file)
+    return [*file.reached_from(found), *(c for checker in found for c in file.callers(checker))]
 
 
 @rule.option("A", "Compare matches only")
@@ -52,15 +221,8 @@ def compare_matches(file: JavaFile, tree: Tree) -> Steps:
     the checker no longer sees candidates: it misses a bad advanceShallow on one that does not
     match, and a wrong twoPhaseIterator() beside a right iterator().
     """
-    for walk in faulty_walks(file):
-        sides = [side_of(walk.follower), side_of(walk.leader)]
-        yield edit.insert_before(
-            min((side.definition.statement for side in sides), key=lambda node: node.start),
-            "// Matches only: the two score modes need not have the same approximation.",
-        )
-        for side in sides:
-            yield edit.replace(side.definition, f"{side.scorer}.iterator()")
-            yield from drop_two_phase(side)
+    for found in matched_loops(file):
+        yield from found.make("A")
 
 
 @rule.option("B", "Hold the COMPLETE candidate across iterations")
@@ -71,8 +233,8 @@ def hold_candidate(file: JavaFile, tree: Tree) -> Steps:
     Like the stock code, it misses a competitive match that matches() wrongly rejects; and it
     does not check advanceShallow on a candidate that only TOP_SCORES has.
     """
-    for walk in faulty_walks(file):
-        yield from hold(stock_loop(walk))
+    for found in matched_loops(file):
+        yield from found.make("B")
 
 
 @rule.option("C", "B, and check what B passes over")
@@ -80,88 +242,20 @@ def hold_and_check(file: JavaFile, tree: Tree) -> Steps:
     """
     This project's own option; the report does not have it. B, with two more checks in each
     loop: a doc that TOP_SCORES rejects and COMPLETE matches must score below the minimum, and
-    advanceShallow must hold on a candidate that only TOP_SCORES has. Of eight planted scorer
-    faults it catches all, where A catches five and B six; like them, it rejected none of 5,000
-    correct random queries. The price is a longer diff, and no report to point a reviewer to.
+    advanceShallow must hold on a candidate that only TOP_SCORES has. It catches every planted
+    scorer fault that `patcher verify` tries, which A and B do not. The price is a longer diff,
+    and no report to point a reviewer to.
     """
-    for walk in faulty_walks(file):
-        loop = stock_loop(walk)
-        branch, skipped = match_branch(walk), loop.catch_up["body"].statements
-        if not branch or branch.field("alternative") or len(skipped) != 1:
-            raise Decline("the code for matches and skipped docs has changed; try option B")
-        test = skipped[0].match(f"if ({IS_MATCH}) {{ $NOT_COMPETITIVE }}")
-        if not test or test.field("alternative"):
-            raise Decline("the check of skipped docs has changed; try option B")
-        yield edit.add_else(
-            branch,
-            f"""
-            else if ({test["condition"].bare.one_line}) {{
-              // TOP_SCORES may turn a real match down only if that match cannot compete.
-              {test["$NOT_COMPETITIVE"].one_line}
-            }}
-            """,
-        )
-        scorer, doc2 = side_of(walk.leader).scorer, loop.catch_up["$DOC2"]
-        yield from hold(loop, f"{loop.assert_true}({scorer}.advanceShallow({doc2}) >= {doc2});")
+    for found in matched_loops(file):
+        yield from found.make("C")
 
 
-def drop_two_phase(side: Side) -> Steps:
-    name, declarator = side.two_phase.text, side.two_phase.declarator
-    if not declarator or not declarator.find(f"{side.scorer}.twoPhaseIterator()"):
-        raise Decline(f"`{name}` is not simply a scorer's two-phase iterator")
-    declaration = declarator.parent
-    if len(declaration.all("variable_declarator")) > 1:
-        raise Decline(f"`{name}` shares its declaration with another variable")
-    yield edit.delete(declaration)
-    tests = declaration.parent.find(IS_MATCH.replace("$TWO_PHASE", name))
-    known = [declaration, side.definition, *tests]
-    if not all(any(use in part for part in known) for use in declaration.parent.uses(name)):
-        raise Decline(f"`{name}` has other uses than testing for a match")
-    for test in tests:
-        holder = test.enclosing("if_statement", "expression_statement") or test.statement
-        action = holder.children[0]  # the condition, or the call
-        is_plain_if = holder.kind == "if_statement" and not holder.field("alternative")
-        if is_plain_if and action.bare == test:
-            yield from edit.unwrap(holder)
-        elif action.name == "assertTrue" and action.arguments[-1].bare == test:
-            yield edit.delete(holder)
-        else:
-            raise Decline(f"a test of `{name}` is more than a plain `if` or assertTrue")
+def checkers(file: JavaFile) -> list[Member]:
+    """The methods that ask for TOP_SCORES, or step through candidates."""
+    found = file.containing(r"TOP_SCORES|twoPhaseIterator|approximation|advanceShallow")
+    return [member for member in found if file.is_live(member)]
 
 
-def hold(loop: StockLoop, *also_check: str) -> Steps:
-    walk, catch_up = loop.walk, loop.catch_up
-    doc1, doc2, first_step = catch_up["$DOC1"], catch_up["$DOC2"], catch_up["$FIRST_STEP"]
-    two_phase = side_of(walk.leader).two_phase
-
-    if first_step.match(f"{walk.follower}.nextDoc()"):
-        last = walk.loop["body"].statements[-1]
-        skips = walk.loop.all("continue_statement")
-        if any(skip.enclosing(*LOOPS) == walk.loop or skip.children for skip in skips):
-            raise Decline(f"a `continue` in the loop would leave `{doc1}` behind")
-        if not last.can_fall_through:
-            raise Decline("the loop never reaches the end of its body")
-        yield edit.insert_before(walk.loop, f"int {doc1} = {first_step.one_line};")
-        yield edit.insert_after(last, f"{doc1} = {first_step.one_line};")
-    elif (jump := first_step.match(f"{walk.follower}.advance($TARGET)")) and (
-        jump["$TARGET"].kind == "identifier"
-    ):
-        yield edit.insert_before(walk.loop, f"int {doc1} = -1;")
-        if_behind = f"if ({doc1} < {jump['$TARGET']})"
-        yield edit.insert_before(
-            catch_up, edit.block(if_behind, f"{doc1} = {first_step.one_line};")
-        )
-    else:
-        raise Decline("the catch-up loop starts with neither nextDoc() nor advance(target)")
-
-    message = "".join(f"{m.one_line}, " for m in loop.assertion.children[0].arguments[:-2])
-    is_no_match = f"{two_phase} != null && {two_phase}.matches() == false"
-    yield edit.delete(loop.declaration)
-    yield edit.replace(first_step.parent, "")
-    body = [
-        "// Only TOP_SCORES has this candidate. That is allowed, if it is no match.",
-        *also_check,
-        f"{loop.assert_true}({message}{is_no_match});",
-        "continue;",
-    ]
-    yield edit.replace(loop.assertion, edit.block(f"if ({doc1} > {doc2})", *body))
+def matched_loops(file: JavaFile) -> list[Match]:
+    matches = map(CHECKER.match, checkers(file))
+    return [found for checker in matches for form in LOOPS for found in checker.of(form)]

@@ -6,16 +6,15 @@ affected. Once prevTerm is scored, four of Lucene's own models fail (DFR basic m
 distribution SPL, normalization H3, and Indri), so each option also decides what becomes of them.
 """
 
-import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from patcher import edit
-from patcher.edit import Edit
-from patcher.imports import Import
-from patcher.java import JavaFile, Node
+from patcher.form import Change, Form, Match, fill
+from patcher.imports import Import, is_in_sight
+from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
-
-from .._rarer_checks import ENTRY_POINTS, Check, given_terms, promise, survey
 
 rule = Rule(
     "rarer-term",
@@ -24,36 +23,199 @@ rule = Rule(
     about=__doc__,
 )
 
-NEVER_SCORED = "the rarer term is built, but never scored"
+# The stock code, with the two changes that options A, B and D are made of.
+
+STATISTICS = Form(
+    "$boost, $field, $term",
+    changes=[
+        Change(
+            "B",
+            """
+            - $boost, $field, $term
+            + $boost, $field, $rarer
+            """,
+        )
+    ],
+)
+COMPARISON = Form(
+    """
+    if ($rarerScore < $score) {
+      ...
+      fail((? "..." ?));
+    }
+    """,
+    changes=[
+        Change(
+            "A",
+            """
+            - if ($rarerScore < $score) {
+            + if ($rarerScore < $score && $guard($similarity)) {
+            """,
+        )
+    ],
+)
+CHECK = Form(
+    """
+    if ($term.docFreq() > 1 &&
+        (| $freq < $term.totalTermFreq()
+         | ($term.totalTermFreq() == -1 || $freq < $term.totalTermFreq()) |)) {
+      (| $_ $rarer = new $_($term.term(), $term.docFreq() - 1, $term.totalTermFreq() - 1);
+       | long $total;
+         if ($term.totalTermFreq() == -1) { $total = -1; }
+         else { $total = $term.totalTermFreq() - 1; }
+         $_ $rarer = new $_($term.term(), $term.docFreq() - 1, $total); |)
+      (| SimScorer $rarerScorer = $similarity.scorer($STATISTICS);
+       | SimWeight $rarerWeight = $similarity.computeWeight($STATISTICS);
+         SimScorer $rarerScorer = $similarity.simScorer($rarerWeight, $$leaf); |)
+      float $rarerScore = $rarerScorer.score($$$document);
+      ... not($score)
+      $COMPARISON
+    }
+    """,
+    STATISTICS=STATISTICS,
+    COMPARISON=COMPARISON,
+)
+SCORING_TEST = Form(
+    """
+    $$$_ void $_(Similarity $similarity, $_ $field, $_ $term, float $boost, float $freq, $$$_)
+        $$$_ {
+      ...
+      (| SimScorer $scorer = $similarity.scorer($boost, $field, $term);
+       | SimWeight $weight = $similarity.computeWeight($boost, $field, $term);
+         SimScorer $scorer = $similarity.simScorer($weight, $$leaf); |)
+      try {
+        ...
+        float $score = $scorer.score($$$document);
+        ...
+        (? $CHECK ?)
+        ... not($similarity $term $score)
+      } finally { ... any }
+    }
+    """,
+    never="$field $boost totalTermFreq",
+    CHECK=CHECK,
+)
+SCORES_A_SECOND_TERM = r"docFreq\s*\(\s*\)\s*-\s*1\b|\bcomputeWeight\b"
+PROMISE = r"<li>(?:(?!<li>|</ul>).)*?terms[\s*]+get[\s*]+rarer.*?(?=[\s*]*(?:<li>|</ul>|\*/))"
+PROMISE_IN_OTHER_WORDS = r"(?i)\brar(?:er?|ity)\b|score\(term|docFreq|document[\s*]+freq|\bidf\b"
+
+# Option A's helper. Indri is in it only where the file already names that class.
+
 GUARD = "rarerTermsNeverScoreLower"
-PACKAGE = "org.apache.lucene.search.similarities"
-EXEMPT = ("BasicModelG", "DistributionSPL", "NormalizationH3")
-FAMILIES = ("DFRSimilarity", "IBSimilarity")
-INDRI = "IndriDirichletSimilarity"
-NOT_H3 = "(({}) similarity).getNormalization() instanceof NormalizationH3 == false"
+HELPER = """
+    /** False for the Lucene models that are known to score some rarer terms lower. */
+    private static boolean $guard(Similarity $similarity) {
+"""
+EXEMPT_INDRI = """
+      if ($similarity instanceof IndriDirichletSimilarity) {
+        return false;
+      }
+"""
+EXEMPT_WITH_PATTERNS = """
+      if ($similarity instanceof DFRSimilarity $dfr) {
+        return $dfr.getBasicModel() instanceof BasicModelG == false
+            && $dfr.getNormalization() instanceof NormalizationH3 == false;
+      }
+      if ($similarity instanceof IBSimilarity $ib) {
+        return $ib.getDistribution() instanceof DistributionSPL == false
+            && $ib.getNormalization() instanceof NormalizationH3 == false;
+      }
+      return true;
+    }
+"""
+EXEMPT_WITH_CASTS = """
+      if ($similarity instanceof DFRSimilarity) {
+        DFRSimilarity $dfr = (DFRSimilarity) $similarity;
+        return $dfr.getBasicModel() instanceof BasicModelG == false
+            && $dfr.getNormalization() instanceof NormalizationH3 == false;
+      }
+      if ($similarity instanceof IBSimilarity) {
+        IBSimilarity $ib = (IBSimilarity) $similarity;
+        return $ib.getDistribution() instanceof DistributionSPL == false
+            && $ib.getNormalization() instanceof NormalizationH3 == false;
+      }
+      return true;
+    }
+"""
+PACKAGE = "org.apache.lucene.search.similarities."
+MODELS = ("DFRSimilarity", "BasicModelG", "IBSimilarity", "DistributionSPL", "NormalizationH3")
+
+# Option D's hook, and what each of Lucene's suites answers.
+
+HOOK = """
+    /** Override to return false for a similarity that may score a rarer term lower. */
+    protected boolean $guard(Similarity $similarity) {
+      return true;
+    }
+"""
+OVERRIDE = """
+    @Override
+    protected boolean $guard(Similarity $similarity) {
+"""
+NEVER = """
+      return false;
+    }
+"""
+DFR_WITHOUT_H3 = """
+      return ((DFRSimilarity) $similarity).getNormalization() instanceof NormalizationH3 == false;
+    }
+"""
+IB_WITHOUT_H3 = """
+      return ((IBSimilarity) $similarity).getNormalization() instanceof NormalizationH3 == false;
+    }
+"""
 SUITES = {
-    "TestBasicModelG": "false",
-    "TestDistributionSPL": "false",
-    "TestIndriDirichletSimilarity": "false",
-    "BasicModelTestCase": NOT_H3.format("DFRSimilarity"),
-    "DistributionTestCase": NOT_H3.format("IBSimilarity"),
+    "TestBasicModelG": NEVER,
+    "TestDistributionSPL": NEVER,
+    "TestIndriDirichletSimilarity": NEVER,
+    "BasicModelTestCase": DFR_WITHOUT_H3,
+    "DistributionTestCase": IB_WITHOUT_H3,
 }
+
+
+class Check(NamedTuple):
+    method: Member
+    block: Match
+    statistics: Match
+    comparison: Match
 
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
-    checks, unfollowed = survey(file)
-    if unfollowed:
-        return Finding(State.AFFECTED, NEVER_SCORED, unfollowed)
-    if findings := [judge(check, tree) for check in checks]:
-        return next((finding for finding in findings if finding.is_open), findings[0])
-    if bullet := promise(file):
-        documented = [member.head for member in file.members if member.span[0] >= bullet[1]]
+    if not file.mentions("SimScorer") and not file.package.startswith("org.apache.lucene."):
+        return Finding(State.ABSENT, "this is another project's class of that name")
+    if findings := [judge(check, tree) for check in checks(file)]:
+        return min(findings, key=lambda finding: list(State).index(finding.state))
+    if promise := file.body.find_in_comments(PROMISE):
         message = "the javadoc promises a rarer-term check that is not there"
-        return Finding(State.PARTIAL, message, documented[:1], "C")
-    if file.mentions(*ENTRY_POINTS):
-        return Finding(State.FIXED, "the rarer-term check is neither promised nor made", option="C")
-    return Finding(State.ABSENT, "this class has no randomized scoring test")
+        return Finding(State.PARTIAL, message, [promise], "C")
+    for method in (m for test in scoring_tests(file) for m in (test, *file.callers(test))):
+        if promise := method.above.find_in_comments(PROMISE_IN_OTHER_WORDS):
+            raise Unrecognised(promise, "the check is gone, but the javadoc may still promise it")
+    return Finding(State.FIXED, "the rarer-term check is neither promised nor made", option="C")
+
+
+def judge(check: Check, tree: Tree) -> Finding:
+    at, option = [check.statistics], guard_option(check)
+    if not check.statistics.option:
+        state = State.PARTIAL if option else State.AFFECTED
+        return Finding(state, "the rarer term is built, but never scored", at, option)
+    if not option:
+        message = "the rarer term is scored, but no model is exempt: Lucene's own suites fail"
+        return Finding(State.PARTIAL, message, at, "B")
+    if option == "D" and (suites := [*suites_without(check.comparison["$guard"], tree)]):
+        names = ", ".join(suite.name for suite in suites)
+        return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
+    return Finding(State.FIXED, "the rarer term is scored, and some models are exempt", at, option)
+
+
+@rule.extent
+def extent(file: JavaFile, tree: Tree) -> list[Member]:
+    tests = scoring_tests(file)
+    members = file.reached_from(tests)
+    suites = filter(None, (tree.find(PACKAGE + name) for name in SUITES))
+    overrides = [m for suite in suites for member in members for m in suite.named(member.name)]
+    return [*members, *overrides, *(caller for test in tests for caller in file.callers(test))]
 
 
 @rule.option("A", "Score prevTerm, and exempt the models that fail")
@@ -63,43 +225,19 @@ def exempt_models(file: JavaFile, tree: Tree) -> Steps:
     found by sampling, so another model could still fail on a rare draw. An outside Similarity
     that rightly lacks the property cannot opt out; option D allows that.
     """
-    check = the_check(file)
-    yield from score_rarer_term(check)
-    if option_of(check) == "A":
-        return
-    guard = file.unused_name(GUARD)
-    yield guard_comparison(check, guard)
-
-    lines = []
-    if file.mentions(INDRI):
-        lines.append(edit.block(f"if (similarity instanceof {INDRI})", "return false;"))
-    for family, name, getter, model in (
-        ("DFRSimilarity", "dfr", "getBasicModel", "BasicModelG"),
-        ("IBSimilarity", "ib", "getDistribution", "DistributionSPL"),
-    ):
-        verdict = (
-            f"return {name}.{getter}() instanceof {model} == false"
-            f" && {name}.getNormalization() instanceof NormalizationH3 == false;"
-        )
-        if tree.java_level >= 16:
-            lines.append(edit.block(f"if (similarity instanceof {family} {name})", verdict))
-        else:
-            cast = f"{family} {name} = ({family}) similarity;"
-            lines.append(edit.block(f"if (similarity instanceof {family})", cast, verdict))
-        yield from (Import(file, f"{PACKAGE}.{n}") for n in (family, model, "NormalizationH3"))
-    yield edit.add_member_after(
-        check.method,
-        "/** False for the Lucene models that are known to score some rarer terms lower. */\n"
-        + edit.block(
-            f"private static boolean {guard}(Similarity similarity)", *lines, "return true;"
-        ),
-    )
+    check, names = only_check(file), {"$guard": file.unused_name(GUARD)}
+    yield from check.statistics.make("B")
+    if not check.comparison.option:
+        exempt = EXEMPT_WITH_PATTERNS if tree.java_level >= 16 else EXEMPT_WITH_CASTS
+        yield from check.comparison.make("A", names)
+        yield edit.add_member_after(check.method, fill(names, HELPER, *indri(file), exempt))
+        yield from (Import(file, PACKAGE + model) for model in MODELS)
 
 
 @rule.option("B", "Score prevTerm, nothing else", danger="Lucene's own similarity suites then fail")
 def score_only(file: JavaFile, tree: Tree) -> Steps:
     """The one-word fix. It shows which models lack the property; it is not one to keep."""
-    yield from score_rarer_term(the_check(file))
+    yield from only_check(file).statistics.make("B")
 
 
 @rule.option("C", "Delete the check and its promise")
@@ -108,25 +246,21 @@ def delete_check(file: JavaFile, tree: Tree) -> Steps:
     The smallest change, with no risk of new failures: in effect the code has done this since
     2017. It gives up a check that most models pass, and that would catch an inverted IDF.
     """
-    if bullet := promise(file):
-        yield edit.remove_prose(file, *bullet)
-    if not any(survey(file)):
-        return
-    check = the_check(file)
-    block = check.rarer.enclosing("if_statement")
-    if not block or not block["condition"].calls("docFreq") or block.field("alternative"):
-        raise Decline("the check is not in an `if` of its own")
-    for statement in block["consequence"].statements:
-        if not check.owns(statement):
-            raise Decline(f"the block also does something else, at line {statement.line}")
-
-    # The block's heading goes with it, and so do remarks that its sibling checks repeat.
-    above = edit.leading_comments(block)
-    heading = [span for span in above if re.search(r"term-1|rarer", file.text[slice(*span)])]
-    repeated = edit.comments(file, check.method.start, block.start)
-    for span in heading:
-        yield edit.remove(file, *span, keep=lambda comment: False)
-    yield edit.delete(block, keep=lambda comment: comment not in repeated)
+    if promise := file.body.find_in_comments(PROMISE):
+        yield edit.remove_prose(promise)
+    if checks(file):
+        method, block, _, comparison = only_check(file)
+        own = block["$rarer"], block["$rarerScorer"], block["$rarerScore"]
+        for statement in block.skipped:
+            is_report = statement in comparison and statement.mentions("println")
+            if not statement.mentions(*own) and not is_report:
+                raise Decline(f"the block also does something else, at line {statement.line}")
+        # Its heading goes with it, and so do the comments that the checks above it have too.
+        for comment in edit.leading_comments(block):
+            if comment.find_in_comments("term-1|rarer"):
+                yield edit.delete(comment, keep=lambda text: False)
+        repeated = edit.comments(file, method.start, block.start)
+        yield edit.delete(block, keep=lambda comment: comment not in repeated)
 
 
 @rule.option("D", "Score prevTerm, with a hook that suites override")
@@ -136,152 +270,82 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
     out, and the framework names no models. The diff is the largest: where the tree has Lucene's
     five affected suites, each gets its override.
     """
-    check = the_check(file)
-    yield from score_rarer_term(check)
-    if option_of(check) == "D" and (hook := check.guard):
-        name = hook.name
-        if len(hook["parameters"].children) != 1:
-            raise Decline(f"the hook `{name}` does not take the Similarity")
-    else:
-        name = file.unused_name(GUARD)
-        yield guard_comparison(check, name)
+    check = only_check(file)
+    names = {"$guard": check.comparison.names.get("$guard") or file.unused_name(GUARD)}
+    yield from check.statistics.make("B")
+    if not check.comparison.option:
+        yield from check.comparison.make("A", names)
         yield from make_instance_method(check.method)
-        yield edit.add_member_after(
-            check.method,
-            f"""
-            /** Override to return false for a similarity that may score a rarer term lower. */
-            protected boolean {name}(Similarity similarity) {{
-              return true;
-            }}
-            """,
-        )
-    for suite in suites_without(name, tree):
-        yield edit.add_member_after(
-            last_member(suite),
-            f"""
-            @Override
-            protected boolean {name}(Similarity similarity) {{
-              return {SUITES[suite.path.stem]};
-            }}
-            """,
-        )
+        yield edit.add_member_after(check.method, fill(names, HOOK))
+    for suite in suites_without(names["$guard"], tree):
+        if not (members := [member for member in suite.file.members if member.parent is suite]):
+            raise Decline(f"{suite.name} has no member to put the override after")
+        yield edit.add_member_after(members[-1], fill(names, OVERRIDE, SUITES[suite.name]))
 
 
-# Reading the file.
+def scoring_tests(file: JavaFile) -> list[Member]:
+    """The methods that score a Similarity that they are given, or make a term rarer."""
+    scoring = [m for m in file.containing(r"\bscorer\s*\(") if "Similarity" in m.parameter_types]
+    found = {*scoring, *file.containing(SCORES_A_SECOND_TERM)}
+    return [member for member in file.members if member in found and file.is_live(member)]
 
 
-def judge(check: Check, tree: Tree) -> Finding:
-    at, option = [check.scoring or check.rarer], option_of(check)
-    if not check.is_live:
-        if option in ("A", "D"):
-            return Finding(State.PARTIAL, NEVER_SCORED, at, option)
-        return Finding(State.AFFECTED, NEVER_SCORED, at)
-    if option == "B":
-        message = "the rarer term is scored, but no model is exempt: Lucene's own suites fail"
-        return Finding(State.PARTIAL, message, at, "B")
-    if option == "D" and check.guard and (suites := suites_without(check.guard.name, tree)):
-        names = ", ".join(suite.path.stem for suite in suites)
-        return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
-    if check.is_guard_inverted:
-        return Finding(State.PARTIAL, "the guard skips the check for an ordinary model", at)
-    if option is None and not leaves_choice_to_others(check):
-        named = exempt_models_named(check, or_family=True)
-        if names := ", ".join(model for model, is_named in named.items() if not is_named):
-            return Finding(State.PARTIAL, f"these models must be exempt too: {names}", at)
-    return Finding(State.FIXED, "the rarer term is scored, and some models are exempt", at, option)
+def checks(file: JavaFile) -> list[Check]:
+    if not (methods := scoring_tests(file)):
+        raise Unrecognised(file.classes[0].head, "found no method in use that tests a Similarity")
+    return [
+        Check(method, block, *block.of(STATISTICS), *block.of(COMPARISON))
+        for method in methods
+        for block in SCORING_TEST.match(method).of(CHECK)
+    ]
 
 
-def option_of(check: Check) -> str | None:
-    """Which option the comparison's guard belongs to."""
-    if not check.exemptions:
-        return "B"
-    if check.guard and is_hook(check.guard) and is_always_true(check.guard):
+def only_check(file: JavaFile) -> Check:
+    if len(found := checks(file)) != 1:
+        raise Decline(f"the file has {len(found)} rarer-term checks, and this option needs one")
+    return found[0]
+
+
+def indri(file: JavaFile) -> list[str]:
+    return [EXEMPT_INDRI] if file.mentions("IndriDirichletSimilarity") else []
+
+
+def guard_option(check: Check) -> str | None:
+    """Whether the comparison asks option A's helper, or option D's hook."""
+    if not check.comparison.option:
+        return None
+    file, names = check.method.file, {"$guard": check.comparison["$guard"]}
+    guard = file.only_method(names["$guard"], check.comparison)
+    if not guard.head.mentions("static"):
+        Form(HOOK).match(guard, names)
         return "D"
-    return "A" if all(exempt_models_named(check).values()) else None
+    Form(HELPER, *indri(file), "(|", EXEMPT_WITH_PATTERNS, "|", EXEMPT_WITH_CASTS, "|)").match(
+        guard, names
+    )
+    for model in MODELS:
+        if not is_in_sight(file, PACKAGE + model):
+            raise Unrecognised(guard.find_name(model) or guard, f"{model} is not Lucene's here")
+    return "A"
 
 
-def is_hook(method: Node) -> bool:
-    return not any(map(method.modifier, ("private", "static", "final")))
+def suites_without(hook: str, tree: Tree) -> Iterator[Member]:
+    for name, answer in SUITES.items():
+        if suite := tree.find(PACKAGE + name):
+            own = next((c for c in suite.classes if c.name == name), suite.classes[0])
+            overrides = [method for method in suite.named(hook) if method.parent is own]
+            for override in overrides:
+                Form(OVERRIDE, answer).match(override, {"$guard": hook})
+            yield from [] if overrides else [own]
 
 
-def is_always_true(method: Node) -> bool:
-    body = method.field("body")
-    return bool(body and len(body.statements) == 1 and body.find("return true;"))
-
-
-def leaves_choice_to_others(check: Check) -> bool:
-    """Whether the guard is a hook or another class's method, or lists the models that it allows."""
-    if check.guard:
-        return is_hook(check.guard)
-    choices = [choice for part in check.exemptions for choice in part.operands("||")]
-    return any(c.kind in ("method_invocation", "instanceof_expression") for c in choices)
-
-
-def exempt_models_named(check: Check, *, or_family: bool = False) -> dict[str, bool]:
-    """For each model that must be exempt, whether the guard or its helpers name it."""
-    file, code = check.method.file, check.exemptions
-    if check.guard:
-        code = [*code, *file.methods(reached_from=[check.guard.name])]
-    fields = [member for member in file.members if member.head.kind == "field_declaration"]
-    code = [*code, *(field.head for field in fields if any(c.mentions(field.name) for c in code))]
-    named = {name for name in (*EXEMPT, INDRI, *FAMILIES) if any(c.mentions(name) for c in code)}
-    if or_family and named >= set(FAMILIES) and not named & set(EXEMPT):
-        named |= set(EXEMPT)
-    return {model: model in named for model in (*EXEMPT, *[INDRI] * file.mentions(INDRI))}
-
-
-def suites_without(hook: str, tree: Tree) -> list[JavaFile]:
-    suites = filter(None, (tree.find(f"{PACKAGE}.{name}") for name in SUITES))
-    return [suite for suite in suites if not suite.method(hook)]
-
-
-# Repairing it.
-
-
-def the_check(file: JavaFile) -> Check:
-    checks, _ = survey(file)
-    if len(checks) != 1:
-        raise Decline("cannot tell how the rarer term is meant to be checked")
-    return checks[0]
-
-
-def score_rarer_term(check: Check) -> Steps:
-    if check.is_live:
-        return
-    arguments = check.scoring.arguments if check.scoring else []
-    terms = [argument for argument in arguments if argument.text in given_terms(check.method)]
-    if len(terms) != 1 or not check.variable:
-        raise Decline("cannot tell where the rarer term is meant to be scored")
-    yield edit.replace(terms[0], check.variable.text)
-
-
-def guard_comparison(check: Check, guard: str) -> Edit:
-    if check.exemptions:
-        raise Decline("the comparison has exemptions of its own; mend those by hand")
-    branch = check.comparison if len(check.tests) == 1 else None
-    is_plain_if = branch and branch.kind == "if_statement" and not branch.field("alternative")
-    test = branch and is_plain_if and branch["condition"].bare.match("$A < $B", "$A > $B")
-    if not test:
-        raise Decline("the scores are not compared by one plain `if (prevTermScore < score)`")
-    if not check.similarity:
-        raise Decline("the method has no Similarity parameter")
-    return edit.add_condition(test, f"{guard}({check.similarity})")
-
-
-def make_instance_method(method: Node) -> Steps:
-    if not (static := method.modifier("static")):
-        return
-    callers = [m for m in method.file.members if method.file.mentions(method.name, within=m.span)]
-    others = [caller for caller in callers if caller.span[0] != method.start]
-    if not method.modifier("private") or any(
-        caller.head.modifier("static") or caller.owner != method.file.path.stem for caller in others
+def make_instance_method(method: Member) -> Steps:
+    static = method.head.find_name("static")
+    if static and (
+        not method.head.mentions("private")
+        or any(
+            caller.head.mentions("static") or caller.parent is not method.parent
+            for caller in method.file.callers(method)
+        )
     ):
         raise Decline(f"`{method.name}` must stay static, so it cannot call a hook; try option A")
-    yield edit.remove(method.file, *static)
-
-
-def last_member(suite: JavaFile) -> Node:
-    own = [member.head for member in suite.members if member.owner == suite.path.stem]
-    if not own or suite.damage:
-        raise Decline(f"{suite.path.name} has no members, or does not parse")
-    return own[-1]
+    yield from [edit.delete(static)] if static else []

@@ -17,7 +17,7 @@ def goldens(tmp_path, monkeypatch):
 def test_the_bundled_goldens_match():
     run = patcher("golden", cwd=ROOT)
     assert run.status == 0
-    assert "lockstep: 9 of 9 goldens match" in run.out
+    assert "lockstep: 6 of 6 goldens match" in run.out
 
 
 def test_a_difference_is_shown_and_update_mends_it(goldens):
@@ -27,9 +27,17 @@ def test_a_difference_is_shown_and_update_mends_it(goldens):
     run = patcher("golden")
     assert run.status == 1
     assert "-+      int fullDoc = -2;" in run.out
-    assert "lockstep: 7 of 10 goldens match" in run.out
+    assert "lockstep: 4 of 7 goldens match" in run.out
     assert patcher("golden", "--update").status == 0
     assert snapshot(goldens) == before
+
+
+@pytest.mark.parametrize(
+    ("stored", "status"), [("affected: in other words", 0), ("unknown: so", 0), ("fixed: so", 1)]
+)
+def test_a_none_golden_pins_the_verdict_and_not_its_wording(goldens, stored, status):
+    (goldens / "hnsw-rethrow/backport/A.none").write_text(f"{stored}\n")
+    assert patcher("golden").status == status
 
 
 def test_no_fix_is_read_from_a_golden(goldens, tree):

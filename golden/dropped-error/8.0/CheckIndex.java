@@ -6,12 +6,12 @@ import java.io.PrintStream;
 public final class CheckIndex {
 
   public static class Status {
+    public int numBadSegments;
 
     public static class SegmentInfoStatus {
       public NormsStatus fieldNormStatus;
       public PointsStatus pointsStatus;
       public IndexSortStatus indexSortStatus;
-      public Throwable error;
     }
 
     public static final class NormsStatus {
@@ -30,23 +30,30 @@ public final class CheckIndex {
     }
   }
 
-  Status.SegmentInfoStatus checkIndex(CodecReader leaf, PrintStream out) {
-    Status.SegmentInfoStatus result = new Status.SegmentInfoStatus();
-    try {
-      result.fieldNormStatus = testFieldNorms(leaf, out);
-      result.pointsStatus = testPoints(leaf, out);
-      result.indexSortStatus = testSort(leaf, out);
+  Status checkIndex(CodecReader[] leaves, PrintStream out) {
+    Status total = new Status();
+    for (CodecReader leaf : leaves) {
+      Status.SegmentInfoStatus result = new Status.SegmentInfoStatus();
+      try {
+        result.fieldNormStatus = testFieldNorms(leaf, out);
+        result.pointsStatus = testPoints(leaf, out);
+        result.indexSortStatus = testSort(leaf, out);
 
-      // Only an error that is thrown again makes the segment a bad one.
-      if (result.fieldNormStatus.error != null) {
-        throw new RuntimeException("Norms test failed");
-      } else if (result.pointsStatus.error != null) {
-        throw new RuntimeException("Points test failed");
+        // Only an error that is thrown again makes the segment a bad one.
+        if (result.fieldNormStatus.error != null) {
+          throw new RuntimeException("Norms test failed");
+        } else if (result.pointsStatus.error != null) {
+          throw new RuntimeException("Points test failed");
+        }
+      } catch (Throwable t) {
+        total.numBadSegments++;
+        continue;
+      } finally {
+        out.flush();
       }
-    } catch (Throwable t) {
-      result.error = t;
+      msg(out, "kept");
     }
-    return result;
+    return total;
   }
 
   public static Status.NormsStatus testFieldNorms(CodecReader leaf, PrintStream out) {

@@ -47,6 +47,8 @@ public final class CheckIndex {
       }
     } catch (Throwable t) {
       result.error = t;
+    } finally {
+      out.flush();
     }
     return result;
   }

@@ -1,8 +1,11 @@
 package org.apache.lucene.index;
 
+import static org.apache.lucene.search.DocIdSetIterator.NO_MORE_DOCS;
+
 import java.io.IOException;
 import java.io.PrintStream;
 import org.apache.lucene.codecs.hnsw.HnswGraphProvider;
+import org.apache.lucene.util.BitSet;
 import org.apache.lucene.util.hnsw.HnswGraph;
 
 /** A fixture with the shape of the index checker on Lucene main. */
@@ -50,6 +53,8 @@ public final class CheckIndex {
       }
     } catch (Throwable t) {
       result.error = t;
+    } finally {
+      out.flush();
     }
     return result;
   }
@@ -69,8 +74,13 @@ public final class CheckIndex {
     Status.HnswGraphsStatus status = new Status.HnswGraphsStatus();
     try {
       for (FieldInfo field : leaf.getFieldInfos()) {
-        HnswGraphProvider graphs = (HnswGraphProvider) leaf.getVectorReader();
-        testHnswGraph(graphs.getGraph(field.name), field.name);
+        if (field.hasVectorValues()) {
+          Object vectors = leaf.getVectorReader();
+          if (vectors instanceof HnswGraphProvider) {
+            HnswGraph graph = ((HnswGraphProvider) vectors).getGraph(field.name);
+            testHnswGraph(graph, field.name, status);
+          }
+        }
       }
     } catch (Exception e) {
       msg(out, "ERROR: " + e);
@@ -79,17 +89,27 @@ public final class CheckIndex {
     return status;
   }
 
-  private static void testHnswGraph(HnswGraph graph, String field) throws IOException {
-    for (int node = 0; node < graph.size(); node++) {
-      graph.seek(0, node);
-      int next, previous = -1;
-      while ((next = graph.nextNeighbor()) != Integer.MAX_VALUE) {
-        if (next < previous) {
-          throw new CheckIndexException("unsorted neighbors in " + field);
-        } else if (next == previous) {
-          throw new CheckIndexException("repeated neighbors in " + field);
+  private static void testHnswGraph(HnswGraph graph, String field, Status.HnswGraphsStatus tally)
+      throws IOException {
+    if (graph != null) {
+      for (int layer = 0; layer < graph.numLevels(); layer++) {
+        BitSet present = Graphs.nodesOf(graph, layer);
+        HnswGraph.NodesIterator nodes = graph.getNodesOnLevel(layer);
+        while (nodes.hasNext()) {
+          graph.seek(layer, nodes.nextInt());
+          int next, previous = -1;
+          while ((next = graph.nextNeighbor()) != NO_MORE_DOCS) {
+            if (present.get(next) == false) {
+              throw new CheckIndexException("stray neighbor in " + field);
+            }
+            if (next < previous) {
+              throw new CheckIndexException("unsorted neighbors in " + field);
+            } else if (next == previous) {
+              throw new CheckIndexException("repeated neighbors in " + field);
+            }
+            previous = next;
+          }
         }
-        previous = next;
       }
     }
   }

@@ -11,9 +11,10 @@ public abstract class Lucene99HnswVectorsWriter {
     int[] gaps = new int[size];
     int kept = 0;
     for (int i = 1; i < size; i++) {
-      if (ids[i] != ids[i - 1]) {
-        gaps[kept++] = ids[i] - ids[i - 1];
+      if (ids[i] == ids[i - 1]) {
+        continue;
       }
+      gaps[kept++] = ids[i] - ids[i - 1];
     }
     write(gaps, kept);
   }

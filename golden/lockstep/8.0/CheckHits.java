@@ -24,7 +24,7 @@ public class CheckHits {
     for (LeafReaderContext leaf : searcher.getIndexReader().leaves()) {
       Scorer full = complete.scorer(leaf);
       Scorer pruned = topScores.scorer(leaf);
-      if (full == null || pruned == null) {
+      if (full == null) {
         continue;
       }
       TwoPhaseIterator fullPhase = full.twoPhaseIterator();
@@ -63,7 +63,7 @@ public class CheckHits {
     for (LeafReaderContext leaf : searcher.getIndexReader().leaves()) {
       Scorer full = complete.scorer(leaf);
       Scorer pruned = topScores.scorer(leaf);
-      if (full == null || pruned == null) {
+      if (full == null) {
         continue;
       }
       TwoPhaseIterator fullPhase = full.twoPhaseIterator();
@@ -73,8 +73,14 @@ public class CheckHits {
           prunedPhase == null ? pruned.iterator() : prunedPhase.approximation;
       float threshold = 0;
       while (true) {
-        int goal = pruned.docID() + 1 + random.nextInt(8);
-        int doc = prunedDocs.advance(goal);
+        int doc = pruned.docID();
+        boolean leap = random.nextBoolean();
+        int goal = doc + 1 + (leap ? random.nextInt(8) : 0);
+        if (leap) {
+          doc = prunedDocs.advance(goal);
+        } else {
+          doc = prunedDocs.nextDoc();
+        }
 
         int fullDoc;
         for (fullDoc = fullDocs.advance(goal); fullDoc < doc; fullDoc = fullDocs.nextDoc()) {

@@ -11,6 +11,8 @@ import org.apache.lucene.util.LuceneTestCase;
 /** A fixture with the shape of the similarity suite in Lucene 7.x. */
 public abstract class BaseSimilarityTestCase extends LuceneTestCase {
 
+  private static int tried;
+
   protected abstract Similarity getSimilarity(Random random);
 
   /**
@@ -27,35 +29,41 @@ public abstract class BaseSimilarityTestCase extends LuceneTestCase {
     CollectionStatistics field = new CollectionStatistics("body", 900, 900, 9000, 4000);
     for (int docFreq = 1; docFreq < 900; docFreq++) {
       TermStatistics stats = new TermStatistics(new BytesRef("word"), docFreq, 2 * docFreq);
-      doTestScoring(getSimilarity(random()), field, stats, 1f);
+      doTestScoring(getSimilarity(random()), field, stats, 2f, 1f, 1);
     }
   }
 
   private static void doTestScoring(
-      Similarity model, CollectionStatistics field, TermStatistics stats, float freq)
-      throws Exception {
-    SimWeight usualWeight = model.computeWeight(1f, field, stats);
-    SimScorer usualScorer = model.simScorer(usualWeight, null);
-    float usual = usualScorer.score(0, freq);
-    // a usable number
-    assertTrue(Float.isFinite(usual));
-    assertTrue(usual >= 0);
-
-    // The same doc, for a term that is a little rarer.
-    if (stats.docFreq() > 1) {
-      TermStatistics rare =
-          new TermStatistics(stats.term(), stats.docFreq() - 1, stats.totalTermFreq() - 1);
-      SimWeight rareWeight = model.computeWeight(1f, field, stats);
-      SimScorer rareScorer = model.simScorer(rareWeight, null);
-      float rareScore = rareScorer.score(0, freq);
+      Similarity model,
+      CollectionStatistics field,
+      TermStatistics stats,
+      float boost,
+      float freq,
+      int norm) {
+    SimWeight usualWeight = model.computeWeight(boost, field, stats);
+    SimScorer usualScorer = model.simScorer(usualWeight, leafWith(norm));
+    try {
+      float usual = usualScorer.score(0, freq);
       // a usable number
-      assertTrue(Float.isFinite(rareScore));
-      assertTrue(rareScore >= 0);
-      if (rareScore < usual) {
-        fail(rare + " scores " + rareScore + ", below " + usual);
-      }
-    }
+      assertTrue(Float.isFinite(usual));
+      assertTrue(usual >= 0);
 
-    assertEquals(usual, usualScorer.score(0, freq), 0f);
+      // The same doc, for a term that is a little rarer.
+      if (stats.docFreq() > 1 && freq < stats.totalTermFreq()) {
+        TermStatistics rare =
+            new TermStatistics(stats.term(), stats.docFreq() - 1, stats.totalTermFreq() - 1);
+        SimWeight rareWeight = model.computeWeight(boost, field, stats);
+        SimScorer rareScorer = model.simScorer(rareWeight, leafWith(norm));
+        float rareScore = rareScorer.score(0, freq);
+        // a usable number
+        assertTrue(Float.isFinite(rareScore));
+        assertTrue(rareScore >= 0);
+        if (rareScore < usual) {
+          fail(rare + " scores " + rareScore + ", below " + usual);
+        }
+      }
+    } finally {
+      tried++;
+    }
   }
 }

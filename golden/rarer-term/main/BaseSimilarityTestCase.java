@@ -12,6 +12,8 @@ import org.apache.lucene.util.BytesRef;
 /** A fixture with the shape of the similarity suite in Lucene main. */
 public abstract class BaseSimilarityTestCase extends LuceneTestCase {
 
+  private static int tried;
+
   protected abstract Similarity getSimilarity(Random random);
 
   /**
@@ -28,38 +30,39 @@ public abstract class BaseSimilarityTestCase extends LuceneTestCase {
     FieldStats field = new FieldStats("body", 900, 900, 9000, 4000);
     for (int docFreq = 1; docFreq < 900; docFreq++) {
       TermStats stats = new TermStats(new BytesRef("word"), docFreq, 2 * docFreq);
-      doTestScoring(getSimilarity(random()), field, stats, 1f);
+      doTestScoring(getSimilarity(random()), field, stats, 2f, 1f, 1);
     }
   }
 
   private static void doTestScoring(
-      Similarity model, FieldStats field, TermStats stats, float freq)
-      throws Exception {
-    SimScorer usualScorer = model.scorer(1f, field, stats);
-    float usual = usualScorer.score(freq, 1);
-    // a usable number
-    assertTrue(Float.isFinite(usual));
-    if (model instanceof IndriDirichletSimilarity == false) {
-      assertTrue(usual >= 0);
-    }
-
-    // The same doc, for a term that is a little rarer.
-    if (stats.docFreq() > 1) {
-      TermStats rare =
-          new TermStats(stats.term(), stats.docFreq() - 1, stats.totalTermFreq() - 1);
-      SimScorer rareScorer = model.scorer(1f, field, stats);
-      float rareScore = rareScorer.score(freq, 1);
+      Similarity model, FieldStats field, TermStats stats, float boost, float freq, int norm) {
+    SimScorer usualScorer = model.scorer(boost, field, stats);
+    try {
+      float usual = usualScorer.score(freq, norm);
       // a usable number
-      assertTrue(Float.isFinite(rareScore));
+      assertTrue(Float.isFinite(usual));
       if (model instanceof IndriDirichletSimilarity == false) {
-        assertTrue(rareScore >= 0);
+        assertTrue(usual >= 0);
       }
-      if (rareScore < usual) {
-        fail(rare + " scores " + rareScore + ", below " + usual);
-      }
-    }
 
-    assertEquals(usual, usualScorer.score(freq, 1), 0f);
+      // The same doc, for a term that is a little rarer.
+      if (stats.docFreq() > 1 && freq < stats.totalTermFreq()) {
+        TermStats rare =
+            new TermStats(stats.term(), stats.docFreq() - 1, stats.totalTermFreq() - 1);
+        SimScorer rareScorer = model.scorer(boost, field, stats);
+        float rareScore = rareScorer.score(freq, norm);
+        // a usable number
+        assertTrue(Float.isFinite(rareScore));
+        if (model instanceof IndriDirichletSimilarity == false) {
+          assertTrue(rareScore >= 0);
+        }
+        if (rareScore < usual) {
+          fail(rare + " scores " + rareScore + ", below " + usual);
+        }
+      }
+    } finally {
+      tried++;
+    }
   }
 
   public void testHasAName() {

@@ -1,0 +1,242 @@
+"""The matcher: follow a pattern's steps through a member's tokens, and back up where they fail.
+
+It decides two things for every rule: what is the same code, and what may stand in between. Both
+are tests of the text, not proofs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from patcher.engine.pattern import Kind, Step, is_name
+from patcher.java import Unrecognised
+from patcher.java.tokens import Code
+
+Names = Mapping[str, str]
+"""What each `$hole` stands for."""
+
+_ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--"])
+_THROWS = frozenset(["throw", "fail"])
+_JUMPS = frozenset(["return", "break", "continue", "yield"])
+_PRINTS = [f"System.{stream}.print{ln}(" for stream in ("out", "err") for ln in ("", "ln")]
+_WORK_PER_TOKEN = 100
+_STATEMENT = 1_000_000  # in a score, one whole statement outweighs any number of tokens
+
+
+class Taken(NamedTuple):
+    """A step that matched these tokens, or a statement that was passed over on the way to it."""
+
+    step: Step
+    first: int
+    stop: int
+    names: Names
+    is_skipped: bool
+    previous: Taken | None
+
+
+class Miss(NamedTuple):
+    """Where a pattern and the code differ."""
+
+    score: int
+    at: int
+    step: Step
+    names: Names
+
+
+class _Way(NamedTuple):
+    """A way on that has not been tried yet."""
+
+    step: Step | None
+    at: int
+    names: Names
+    trail: Taken | None
+    score: int
+    must_skip: bool = False
+
+
+class Matcher:
+    def __init__(self, code: Code) -> None:
+        self.code, self.words = code, code.words
+        self.miss: Miss | None = None
+        """The difference that it came to last, on the way that got furthest."""
+        # Backing up could take quadratic time or worse. This keeps it linear in the code.
+        self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
+
+    def match(self, first: Step, start: int = 0, names: Names | None = None) -> list[Taken] | None:
+        """The first way in which the pattern fits the tokens from `start` on."""
+        ways = [_Way(first, start, names or {}, None, 0)]
+        tried: dict[tuple[Step, int, int], Names] = {}
+        while ways:
+            step, at, bound, trail, score, must_skip = ways.pop()
+            if step and must_skip:
+                if at == start or (key := (step, at, id(bound))) in tried:
+                    continue
+                tried[key] = bound  # keeps the id in use
+                if (stop := self._skip(step, at, bound)) is None:
+                    continue
+                trail, at = Taken(step, at, stop, bound, True, trail), stop
+            if found := self._follow(_Way(step, at, bound, trail, score), ways):
+                return _in_order(found)
+        return None
+
+    def _follow(self, way: _Way, ways: list[_Way]) -> Taken | None:
+        """Go on until the pattern ends or fails, and note each other way that could be taken."""
+        step, at, names, trail, score, _ = way
+        words = self.words
+        while step:
+            self._spend(1)
+            kind, stop = step.kind, at
+            if kind is Kind.END:
+                return trail
+            if kind is Kind.FORK:
+                ways += [_Way(other, at, names, trail, score) for other in step.branches[:0:-1]]
+                step = step.branches[0]
+                continue
+            if kind is Kind.ENTER:
+                step.next = step.next or (step.expand and step.expand())
+            elif kind is not Kind.LEAVE:
+                is_loose = not step.scope.is_exact
+                if is_loose and words[at - 1] in ("{", "}", ";"):
+                    ways.append(_Way(step, at, names, trail, score, must_skip=True))
+                if kind is Kind.GAP:
+                    step = step.next
+                    continue
+                stop += is_loose and words[at] == "final" != step.text and kind is not Kind.RUN
+                if step.text == words[stop] and kind in (Kind.JAVA, Kind.EXACT):
+                    stop += 1
+                elif fits := [*self._fill(step, stop, names)]:
+                    (stop, filled), *others = fits
+                    for other, known in reversed(others):
+                        taken = Taken(step, at, other, known, False, trail)
+                        ways.append(_Way(step.next, other, known, taken, score + 1))
+                    names = filled
+                else:
+                    self._note_miss(step, at, names, score)
+                    return None
+                is_whole = step.text in ("{", "}", ";")
+                score = (score // _STATEMENT + 1) * _STATEMENT if is_whole else score + 1
+            trail = Taken(step, at, stop, names, False, trail)
+            if kind is Kind.LEAVE:
+                names = {hole: name for hole, name in names.items() if hole in step.scope.spelled}
+            step, at = step.next, stop
+        return None
+
+    def _fill(self, step: Step, at: int, names: Names) -> Iterator[tuple[int, Names]]:
+        """Each way to fill a hole from here: where it would end, and the names after that."""
+        hole, word = step.text, self.words[at]
+        if step.kind is Kind.NAME and is_name(word):
+            if hole == "$_" or names.get(hole) == word:
+                yield at + 1, names
+            elif hole not in names and word not in names.values():
+                yield at + 1, {**names, hole: word}
+        elif step.kind is Kind.MESSAGE and (stop := self._past_message(at)):
+            yield stop, names
+        elif step.kind is Kind.RUN:
+            for stop in self._run_ends(step, at, names):
+                if hole.endswith("$_"):
+                    yield stop, names
+                elif names.get(hole, text := " ".join(self.words[at:stop])) == text:
+                    yield stop, {**names, hole: text}
+
+    def _run_ends(self, step: Step, at: int, names: Names) -> Iterator[int]:
+        is_list = step.text.startswith("$$$")
+        follower = step.next.text if step.next and step.next.kind is Kind.JAVA else None
+        if is_list:
+            yield at
+        while self.words[at] not in (("{",) if is_list else ("{", ";", ",")):
+            stop = self.code.past(at)
+            if stop is None or not self._only_reads(step, at, stop, names):
+                return
+            if follower in (None, self.words[stop]):
+                yield stop
+            at = stop
+
+    def _past_message(self, start: int) -> int | None:
+        """Past an argument that is text: strings and variables, and nothing that runs."""
+        words, stop = self.words, start
+        while words[stop] != "," and (following := self.code.past(stop)):
+            stop = following
+        self._spend(stop - start)
+        does_work = any(
+            words[at] in _ASSIGNMENTS or (is_name(words[at]) and words[at + 1] == "(")
+            for at in range(start, stop)
+        )
+        has_text = any(word.startswith('"') for word in words[start:stop])
+        return stop if has_text and not does_work else None
+
+    # What may stand in between.
+
+    def _skip(self, step: Step, at: int, names: Names) -> int | None:
+        """Past the statement here, if it may stand before this step."""
+        if (stop := self.code.past_statement(at)) is None:
+            return None
+        words = self.words[at:stop]
+        self._spend(len(words))
+        if "".join(words[:6]) in _PRINTS and self._past_message(at + 6) == stop - 2:
+            return stop
+        if step.kind is not Kind.GAP:
+            is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, [*names], names)
+        else:
+            lenience, _, excluded = step.text.removesuffix(")").partition("not(")
+            if self._names(at, stop, excluded.split(), names):
+                return None
+            if "any" in lenience:
+                return stop
+            is_harmless = words[2 if words[0] == "Assert" else 0] not in _THROWS
+        is_harmless = is_harmless and self._only_reads(step, at, stop, names)
+        return stop if is_harmless and not self._jumps(at, stop) else None
+
+    def _names(self, first: int, stop: int, wanted: list[str], names: Names) -> bool:
+        """Whether the tokens have one of these words, or the variable in one of these holes."""
+        present = set(self.words[first:stop])
+        variables = {names[hole] for hole in wanted if hole in names} & present
+        return not present.isdisjoint(wanted) or any(self._variables(first, stop, variables))
+
+    def _variables(self, first: int, stop: int, wanted: set[str]) -> Iterator[int]:
+        words = self.words
+        for at in range(first, stop) if wanted else ():
+            if words[at] in wanted and words[at - 1] != "." and words[at + 1] != "(":
+                yield at
+
+    def _only_reads(self, step: Step, first: int, stop: int, names: Names) -> bool:
+        """Whether the tokens avoid the form's `never` words, and assign none of its variables."""
+        words = self.words
+        self._spend(stop - first)
+        own = step.scope.spelled.union(names.values()).intersection(words[first:stop])
+        return not self._names(first, stop, [*step.scope.never], names) and not any(
+            words[at + 1] in _ASSIGNMENTS
+            or words[at - 1] in ("++", "--")
+            or "".join(words[at + 1 : at + 4]).startswith(("<<=", ">>=", ">>>="))
+            for at in self._variables(first, stop, set(own))
+        )
+
+    def _jumps(self, first: int, stop: int) -> bool:
+        """Whether the tokens can jump out. A loop among them keeps its own `break`s."""
+        words, loop_end = self.words, 0
+        for at in range(first, stop) if _JUMPS.intersection(words[first:stop]) else ():
+            if words[at] in ("for", "while", "do") and at >= loop_end:
+                loop_end = self.code.past_statement(at) or 0
+            elif words[at] in _JUMPS:
+                stays = words[at] in ("break", "continue") and words[at + 1] == ";"
+                if at >= loop_end or not stays:
+                    return True
+        return False
+
+    def _note_miss(self, step: Step, at: int, names: Names, score: int) -> None:
+        if score % _STATEMENT < 3:  # many statements start alike
+            score -= score % _STATEMENT
+        if not self.miss or (score, at) >= self.miss[:2]:
+            self.miss = Miss(score, at, step, names)
+
+    def _spend(self, work: int) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise Unrecognised(self.code.place, "too many statements here look alike to tell")
+
+
+def _in_order(last: Taken) -> list[Taken]:
+    trail = [last]
+    while earlier := trail[-1].previous:
+        trail.append(earlier)
+    return trail[::-1]

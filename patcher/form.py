@@ -1,0 +1,208 @@
+"""Java with holes: how a rule says what its code looks like, and how each option changes it.
+
+    $name            a name: the same one wherever it stands, and no other hole's
+    $$name           an expression
+    $$$name          a list of arguments, parameters or modifiers, perhaps empty
+    $_  $$_  $$$_    the same, where it does not matter which
+    $FORM            another form, given by that keyword
+    "..."            a message: strings and variables, but no calls
+    ...              statements that may read the form's variables and throw, but not jump
+    ... not(a $b)    the same, if they name neither `a` nor `$b`
+    ... any          any statements
+    (| a | b |)      either
+    (? a ?)          optional
+    (* a *)          any number of times
+
+Between any two statements, the code may have others that do not jump or throw, and name none of
+the form's variables. Layout, comments, `final`, `var`, `Assert.` and an assertion's message never
+matter. A hole belongs to the outermost form that names it.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import groupby
+
+from patcher.edit import Edit
+from patcher.engine.match import Matcher, Miss, Names, Taken
+from patcher.engine.pattern import Kind, Part, Scope, Step, Word, link, words_of
+from patcher.engine.replay import Block, fill, replay
+from patcher.java import Member, Place, Unrecognised
+from patcher.java.layout import line_end, line_start
+from patcher.java.tokens import Code
+
+__all__ = ["Change", "Form", "Match", "fill"]
+
+_SPELLED = re.compile(r"(?<![\w$.])[\w$]+(?![\w$(])|\$+\w+")
+_LONGEST_QUOTE = 120
+
+
+class Change:
+    """What an option does to a form: its lines before (`-`) and after (`+`), as in a diff.
+
+    `@@` separates the hunks, and each must fit the form in one place. A line in the place of a
+    line is edited where it stands. A new hole's name is the name to write, or a free one like it.
+    """
+
+    def __init__(self, option: str, *diffs: str) -> None:
+        self.option = option
+        hunks = (hunk for diff in diffs for hunk in textwrap.dedent(diff).split("@@"))
+        self._hunks = [[line for line in hunk.split("\n") if line.strip()] for hunk in hunks]
+
+    def blocks(self, lines: list[str]) -> list[Block]:
+        blocks: list[Block] = []
+        for hunk in self._hunks:
+            old = [line[1:].strip() for line in hunk if line[0] != "+"]
+            places = [at for at in range(len(lines)) if lines[at : at + len(old)] == old]
+            if len(places) != 1:
+                raise ValueError(f"this hunk fits its form in {len(places)} places: {old}")
+            at, last_mark = places[0], ""
+            for mark, run in groupby(hunk, key=lambda line: line[0]):
+                texts = [line[1:] for line in run]
+                if mark == "-":
+                    blocks.append(Block(range(at, at + len(texts)), []))
+                elif mark == "+" and last_mark == "-":
+                    blocks[-1].added.extend(texts)
+                elif mark == "+":
+                    blocks.append(Block(range(at, at), texts, follows=bool(last_mark)))
+                at, last_mark = at + len(texts) * (mark != "+"), mark
+        return sorted(blocks, key=lambda block: (block.removed.start, block.removed.stop))
+
+
+class Form:
+    """A pattern, made of these texts. It also fits as any of its changes leaves it.
+
+    `never` lists the words and holes that nothing in a gap, or in between, may name.
+    """
+
+    def __init__(
+        self, *texts: str, changes: Sequence[Change] = (), never: str = "", **forms: Form
+    ) -> None:
+        self.lines = [line.strip() for text in texts for line in text.strip().split("\n")]
+        self.changes, self._never, self._forms = changes, never.split(), forms
+        self._compiled: dict[frozenset[str], Step] = {}
+
+    def match(self, member: Member, names: Names | None = None) -> Match:
+        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised."""
+        matcher, names = Matcher(member.code), names or {}
+        if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
+            return Match(member.code, trail)
+        assert matcher.miss
+        _ = member.node  # a syntax error is the better message
+        raise _difference(member, matcher.miss)
+
+    def search(self, member: Member) -> Iterator[Match]:
+        """Match statements anywhere in a member."""
+        matcher, code = Matcher(member.code), member.code
+        for at in range(len(code.words)):
+            starts = code.words[at - 1] in ("{", "}", ";")
+            if starts and (trail := matcher.match(self._first_step(frozenset()), at)):
+                yield Match(code, trail)
+
+    def _first_step(self, given: frozenset[str]) -> Step:
+        if given not in self._compiled:
+            self._compiled[given] = link([self._link], Scope(spelled=given))
+        return self._compiled[given]
+
+    def _link(self, then: Step, outer: Scope) -> Step:
+        fork = Step(Word(Kind.FORK, ""), outer)
+        for change in [*self.changes, None]:
+            enter = Step(Word(Kind.ENTER, ""), outer)
+            enter.label = self, change
+            enter.expand = partial(self._link_lines, change, then, outer)
+            fork.branches.append(enter)
+        return fork
+
+    def _link_lines(self, change: Change | None, then: Step, outer: Scope) -> Step:
+        lines = self.lines.copy()
+        for block in reversed(change.blocks(self.lines) if change else []):
+            lines[block.removed.start : block.removed.stop] = map(str.strip, block.added)
+        text = " ".join(line for line in lines if not line.startswith("/"))
+        spelled = outer.spelled.union(_SPELLED.findall(text))
+        words = (word for number, line in enumerate(lines) for word in words_of(line, number))
+        nested = {f"${name}": form._link for name, form in self._forms.items()}
+        parts: list[Part] = [nested.get(word.text, word) for word in words]
+        leave = Step(Word(Kind.LEAVE, ""), outer, then)
+        return link(parts, Scope(lines, outer.never.union(self._never), spelled), leave)
+
+
+class Match(Place):
+    """The code that fits a form."""
+
+    def __init__(self, code: Code, trail: list[Taken]) -> None:
+        taken = [each for each in trail if each.first < each.stop and not each.is_skipped]
+        place = code.between(taken[0].first, taken[-1].stop)
+        super().__init__(place.file, place.start, place.end)
+        self.code, self._trail = code, trail
+        label = trail[0].step.label
+        assert isinstance(label, tuple)
+        self.form: Form = label[0]
+        self.change: Change | None = label[1]
+        self.names = trail[-1].names
+
+    def __getitem__(self, hole: str) -> str:
+        return self.names[hole]
+
+    @property
+    def option(self) -> str | None:
+        """The option that the code has; None if it is stock."""
+        return self.change.option if self.change else None
+
+    def of(self, form: Form) -> list[Match]:
+        """The matches of a form that is part of this one."""
+        found, entered = [], []
+        for at, taken in enumerate(self._trail):
+            if taken.step.kind is Kind.ENTER:
+                entered.append(at)
+            elif taken.step.kind is Kind.LEAVE:
+                label = self._trail[first := entered.pop()].step.label
+                if isinstance(label, tuple) and label[0] is form:
+                    found.append(Match(self.code, self._trail[first : at + 1]))
+        return found
+
+    @property
+    def skipped(self) -> list[Place]:
+        """The statements in its gaps, and in between."""
+        return [self.code.between(t.first, t.stop) for t in self._trail if t.is_skipped]
+
+    @cached_property
+    def words(self) -> list[tuple[Word, Place]]:
+        """The form's own words, each with the code that it stands for."""
+        lines = self._trail[1].step.scope.lines
+        own = (t for t in self._trail if t.step.scope.lines is lines and not t.is_skipped)
+        return [(t.step.word, self.code.between(t.first, t.stop)) for t in own if t.first < t.stop]
+
+    def at(self, fragment: str) -> Place:
+        """The code of the first line of the form that has this text; else all of it."""
+        lines = self._trail[1].step.scope.lines
+        found = [(word.line, place) for word, place in self.words if fragment in lines[word.line]]
+        places = [place for line, place in found if line == found[0][0]] or [self]
+        return Place(self.file, places[0].start, places[-1].end)
+
+    def make(self, change: Change | str, names: Names | None = None) -> Iterator[Edit]:
+        """The edits for a change, or an option's first. Code that is not stock stays as it is."""
+        if isinstance(change, str):
+            change = next(each for each in self.form.changes if each.option == change)
+        if not self.change:
+            lines, known = self.form.lines, {**self.names, **(names or {})}
+            yield from replay(self.code, self.words, lines, change.blocks(lines), known)
+
+
+def _difference(member: Member, miss: Miss) -> Unrecognised:
+    file, at = member.file, member.code.tokens[min(miss.at, len(member.code.tokens) - 1)].start
+    start, end = line_start(file.text, at), line_end(file.text, at)
+    found = " ".join(file.code[max(start, at - _LONGEST_QUOTE // 2) : end].split())
+    expected = miss.step.scope.lines[miss.step.word.line]
+    for syntax, shown in (
+        (r" ?\(\? .*? \?\)", ""),
+        (r"\(\| (.*?) \| .*? \|\)", r"\1"),
+        (r"\([|?*]|[|?*]\)|^\| ", ""),
+        (r"\$\$+\w+|\$_", "..."),
+    ):
+        expected = re.sub(syntax, shown, expected)
+    expected = fill(miss.names, expected).strip()
+    message = f"in {member.name}, expected `{expected}` but found `{found[:_LONGEST_QUOTE]}`"
+    return Unrecognised(Place(file, at, start + len(file.code[start:end].rstrip())), message)

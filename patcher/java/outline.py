@@ -1,0 +1,210 @@
+"""The classes of a file and their members, found by pairing brackets. No body is parsed.
+
+That keeps a check quick and small, and keeps syntax that the parser lacks from blocking a rule
+that never reads it.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from itertools import accumulate
+from typing import TYPE_CHECKING, Literal
+
+from patcher.errors import FileError
+from patcher.java.node import Node
+from patcher.java.place import Place
+from patcher.java.tokens import NAME, Code
+
+if TYPE_CHECKING:
+    from patcher.java.file import JavaFile
+
+MAX_NESTING = 200
+MAX_MEMBERS = 65_535
+MAX_MEMBER_CHARACTERS = 250_000
+
+Kind = Literal["class", "method", "field", "initializer", "constant"]
+
+_NEXT = re.compile(r"[^\s;,]")
+_END_OF_HEAD = re.compile(r"[({};=]")
+_END_OF_CONSTANT = re.compile(r"[({};,]")
+_BRACKETS = {"{": re.compile("[{}]"), "(": re.compile("[()]")}
+_ANNOTATION = re.compile(r"@(?!interface\b)\s*[\w$.]+\s*(?:\(\))?")
+_CLASS = re.compile(rf"\b(class|interface|enum|record(?=\s+\S+\s*[(<]))\s+({NAME})")
+_INNERMOST = re.compile(r"<[^<>]*>|\([^()]*\)")
+
+
+class Member(Place):
+    """A class, method, constructor, field, initializer or enum constant."""
+
+    def __init__(self, place: Place, kind: Kind, name: str, parent: Member | None) -> None:
+        super().__init__(place.file, place.start, place.end)
+        self.kind, self.name, self.parent = kind, name, parent
+        self.head = Place(place.file, place.start, place.end)
+        """What comes before its body or its value."""
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.owner}.{self.signature}>"
+
+    @property
+    def owner(self) -> str:
+        """The class that declares it, as `Outer.Inner`."""
+        if not self.parent:
+            return ""
+        return self.parent.full_name if self.parent.kind == "class" else self.parent.owner
+
+    @property
+    def full_name(self) -> str:
+        return ".".join(filter(None, [self.owner, self.name]))
+
+    @cached_property
+    def parameter_types(self) -> list[str]:
+        """As Java tells overloads apart: without packages or type arguments."""
+        head = self.head.skeleton
+        listed = re.search(rf"{re.escape(self.name)}\s*\((.*)\)", head, re.DOTALL)
+        flat = _ANNOTATION.sub(" ", _flattened(listed[1])) if listed else ""
+        return [
+            re.findall(NAME, each)[-2:][0] + "[]" * (each.count("[") + each.count("..."))
+            for each in flat.split(",")
+            if re.search(NAME, each)
+        ]
+
+    @property
+    def signature(self) -> str:
+        """What sets it apart in its class: `size(int)`, or `RED.size(int)` in a constant's body."""
+        constant = f"{self.parent.name}." if self.parent and self.parent.kind == "constant" else ""
+        parameters = f"({', '.join(self.parameter_types)})" if self.kind == "method" else ""
+        return constant + self.name + parameters
+
+    @cached_property
+    def names_used(self) -> set[str]:
+        return set(re.findall(NAME, self.skeleton))
+
+    @cached_property
+    def code(self) -> Code:
+        """Its tokens, for the matcher."""
+        if self.kind != "class":
+            self._require_small(self.end)
+        return Code(self)
+
+    @cached_property
+    def node(self) -> Node:
+        """It, parsed; a class without its members. A syntax error is an error of the run."""
+        is_class = self.kind == "class"
+        end = self.head.end if is_class else self.end
+        self._require_small(end)
+        opening = "enum E {" if self.kind == "constant" else "record R() {"
+        text = opening + self.file.code[self.start : end] + "{}" * is_class + "}"
+        root = Node.parse(self.file, text, self.start - len(opening))
+        if errors := root.syntax_errors():
+            first = min(errors, key=lambda error: (error.end, -error.start))
+            raise self.file.error(max(self.start, first.start), f"syntax error in {self.name}")
+        return root.children[0]["body"].children[0]
+
+    def _require_small(self, end: int) -> None:
+        text = self.file.skeleton[self.start : end]
+        if len(text) - text.count(" ") > MAX_MEMBER_CHARACTERS:
+            cause = f"{self.name} has more than {MAX_MEMBER_CHARACTERS:,} characters of code"
+            raise self.file.error(self.start, cause)
+        steps = (1 if bracket in "({[" else -1 for bracket in re.findall(r"[(){}\[\]]", text))
+        if max(accumulate(steps), default=0) > MAX_NESTING:
+            cause = f"{self.name} is nested more than {MAX_NESTING} levels deep"
+            raise self.file.error(self.start, cause)
+
+
+def read_outline(file: JavaFile) -> list[Member]:
+    """Every class and member, in order. Raises FileError if the file is not whole."""
+    text = file.skeleton
+    if (marker := text.find("<<<<<<< ")) >= 0:
+        raise file.error(marker, "conflict markers; finish the merge first")
+    members: list[Member] = []
+    open_bodies: list[Member] = []
+    in_constants, at = False, 0
+    while first := _NEXT.search(text, at):
+        in_constants &= ";" not in text[at : first.start()]
+        if first[0] == "}":
+            if not open_bodies:
+                raise FileError(file.path, "syntax error: it closes more braces than it opens")
+            closed = open_bodies.pop()
+            closed.end = at = first.end()
+            in_constants = closed.kind == "constant"
+            continue
+        parent = open_bodies[-1] if open_bodies else None
+        member, is_enum = _read_member(file, first.start(), parent, in_constants)
+        at = member.end
+        if parent or member.kind == "class":  # the package and the imports are no members
+            members.append(member)
+        if member.kind in ("class", "constant") and text[at - 1] == "{":
+            open_bodies.append(member)
+            in_constants = is_enum
+        if len(members) > MAX_MEMBERS or len(open_bodies) > MAX_NESTING:
+            cause = f"it has over {MAX_MEMBERS:,} members, or classes over {MAX_NESTING} deep"
+            raise FileError(file.path, cause)
+    if open_bodies:
+        raise _cut_short(file)
+    if not members:
+        raise FileError(file.path, "it declares no class: the file is cut short, or not Java")
+    return members
+
+
+def _read_member(
+    file: JavaFile, start: int, parent: Member | None, is_constant: bool
+) -> tuple[Member, bool]:
+    """The member that starts here, and whether it is an enum. A class ends at its `{` for now."""
+    text, head, at = file.skeleton, "", start
+    stops = _END_OF_CONSTANT if is_constant else _END_OF_HEAD
+    while (stop := stops.search(text, at)) and stop[0] == "(":
+        head += text[at : stop.start()] + "()"
+        at = _past_pair(file, stop.start())
+    if not stop:
+        return Member(Place(file, start, len(text)), "field", "", parent), False
+    head = _ANNOTATION.sub(" ", head + text[at : stop.start()])
+    declared = _CLASS.search(head) if stop[0] == "{" else None
+    names = re.findall(NAME, _flattened(head.partition("(")[0]).partition(",")[0]) or [""]
+
+    kind: Kind
+    if declared:
+        kind, name, end = "class", declared[2], stop.end()
+    elif is_constant:
+        kind, name = "constant", names[0]
+        end = stop.end() if stop[0] == "{" else start + len(text[start : stop.start()].rstrip())
+    elif stop[0] == "{":
+        is_initializer = names[-1] in ("", "static")
+        kind, name = ("initializer", "") if is_initializer else ("method", names[-1])
+        end = _past_pair(file, stop.start())
+    else:
+        kind, name = "method" if "(" in head else "field", names[-1]
+        end = _past_value(file, stop.start())
+    member = Member(Place(file, start, end), kind, name, parent)
+    member.head.end = stop.start()
+    return member, bool(declared and declared[1] == "enum")
+
+
+def _past_pair(file: JavaFile, at: int) -> int:
+    opener, depth = file.skeleton[at], 0
+    for bracket in _BRACKETS[opener].finditer(file.skeleton, at):
+        depth += 1 if bracket[0] == opener else -1
+        if depth == 0:
+            return bracket.end()
+    raise _cut_short(file) if opener == "{" else file.error(at, "syntax error: `(` is never closed")
+
+
+def _past_value(file: JavaFile, at: int) -> int:
+    """Past the `;` that ends a field or, if that is missing, up to the end of the class."""
+    while (stop := _END_OF_HEAD.search(file.skeleton, at)) and stop[0] not in ";}":
+        at = _past_pair(file, stop.start()) if stop[0] == "{" else stop.end()
+    return stop.start() + (stop[0] == ";") if stop else len(file.skeleton)
+
+
+def _flattened(text: str) -> str:
+    """Without what stands in angle brackets or parentheses."""
+    for _ in range(MAX_NESTING):
+        text, removed = _INNERMOST.subn(" ", text)
+        if not removed:
+            break
+    return text
+
+
+def _cut_short(file: JavaFile) -> FileError:
+    cause = "a brace is never closed: the file is cut short, or has a syntax error"
+    return FileError(file.path, cause)

@@ -1,0 +1,166 @@
+"""How CheckIndex tests a segment: it stores each sub-test's status, then rethrows their errors."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from patcher import edit
+from patcher.edit import Edit
+from patcher.form import Form, Match, fill
+from patcher.java import JavaFile, Member, Unrecognised
+from patcher.rule import Decline
+
+STORE = Form("$segment.$status = $runner($$$_);")
+MAY_BE_SKIPPED = Form("if ($$_) (| { $STORE } | $STORE |)", STORE=STORE)
+NULL_CHECK = Form("$segment.$status != null &&")
+CLAUSE = Form(
+    """
+    (? else ?) if ((? $NULL_CHECK ?) $segment.$status.error != null) {
+      throw new $Failure("..."(? , $segment.$status.error ?));
+    }
+    """,
+    NULL_CHECK=NULL_CHECK,
+)
+SEGMENT_TEST = Form(
+    """
+    $$$_ $_($$$_) $$$_ {
+      (? ... any for ($$$_) { ... any ?)
+      (? Status. ?) $_ $segment = new (? Status. ?) $_();
+      ...
+      try {
+        ...
+        (? if ((| checksumsOnly == false | level >= Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS |)) { ?)
+          $STORE (* (| $STORE | $MAY_BE_SKIPPED |) *)
+          $CLAUSE (* $CLAUSE *)
+        (? } ?)
+        ...
+      } catch (Throwable $t) {
+        (? if (failFast) { ... any } ?)
+        ...
+        (| $segment.error = $t; ... | $_.numBadSegments++; continue; |)
+      } finally { ... }
+      (| ... return $segment; | ... } ... any |)
+    }
+    """,
+    never="error",
+    STORE=STORE,
+    MAY_BE_SKIPPED=MAY_BE_SKIPPED,
+    CLAUSE=CLAUSE,
+)
+CATCH = """
+      } catch ((| Throwable | Exception |) $e) {
+        (? if ($_) { (| throw IOUtils.rethrowAlways($e); | IOUtils.reThrow($e); |) } ?)
+        $print($$$_);
+        (? $status = new (? Status. ?) $_(); ?)
+        $status.error = $e;
+        ...
+      }
+"""
+RUNNER = Form(
+    """
+    $$$_ $runner($$$_) $$$_ {
+      (| return $runner($$$_);
+       | ...
+         (? Status. ?) $_ $status (? = new (? Status. ?) $_() ?);
+         ...
+         (? if ($_ != null) { ... ?)
+         try { ... any not(error)
+    """,
+    CATCH,
+    """
+         (? } ?)
+         return $status; |)
+    }
+    """,
+    never="error",
+)
+
+# The clause that a fix adds, in the chain's own style.
+IF_FAILED = "else if ($segment.$status.error != null) {"
+IF_RUN_AND_FAILED = "else if ($segment.$status != null && $segment.$status.error != null) {"
+THROW = '  throw new $Failure("$title test failed");\n}'
+THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.error);\n}'
+
+STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
+RETURNS_NULL = r"\breturn\b[^;]*\bnull\s*[;:]"
+READS_GRAPHS = r"HnswGraph|getGraph\b"
+
+
+class SubTest(NamedTuple):
+    store: Match
+    runners: list[Member]
+    """The method that runs it, and its overloads."""
+    may_be_skipped: bool
+    clause: Match | None
+
+    @property
+    def status(self) -> str:
+        return self.store["$status"]
+
+    @property
+    def is_hnsw(self) -> bool:
+        return any(re.search(READS_GRAPHS, runner.text) for runner in self.runners)
+
+
+class Segment(NamedTuple):
+    method: Member
+    match: Match
+    sub_tests: list[SubTest]
+
+
+def segment_tests(file: JavaFile) -> list[Member]:
+    return [member for member in file.containing(STORES_A_STATUS) if file.is_live(member)]
+
+
+@lru_cache(maxsize=1)  # two rules ask
+def read_segment(file: JavaFile) -> Segment:
+    if not (found := segment_tests(file)):
+        raise Unrecognised(file.classes[0].head, "found no method in use that tests a segment")
+    method, *others = found
+    match = SEGMENT_TEST.match(method)
+    for other in others:
+        raise Unrecognised(other.head, f"expected only {method.name} to run the sub-tests")
+
+    clauses = {clause["$status"]: clause for clause in match.of(CLAUSE)}
+    conditions = match.of(MAY_BE_SKIPPED)
+    sub_tests: dict[str, SubTest] = {}
+    for store in match.of(STORE):
+        status, runners = store["$status"], file.named(store["$runner"])
+        may_be_skipped = any(store in condition for condition in conditions)
+        clause = clauses.pop(status, None)
+        if status in sub_tests or not runners:
+            raise Unrecognised(store, f"expected {status} to be set once, by a method of this file")
+        if clause and may_be_skipped and not clause.of(NULL_CHECK):
+            raise Unrecognised(clause, f"expected a null check of {status}, which may not be set")
+        sub_tests[status] = SubTest(store, runners, may_be_skipped, clause)
+    for status, clause in clauses.items():
+        raise Unrecognised(clause, f"expected a sub-test to set {status} before this clause")
+    for clause in (every := match.of(CLAUSE)):
+        if clause["$Failure"] != every[0]["$Failure"]:
+            raise Unrecognised(clause, f"expected this clause to throw {every[0]['$Failure']} too")
+    return Segment(method, match, [*sub_tests.values()])
+
+
+def require_stored_error(sub_test: SubTest) -> None:
+    """The runner must put what it catches into the status that it returns, never null."""
+    for runner in sub_test.runners:
+        RUNNER.match(runner, {"$runner": runner.name})
+        for statement in runner.search(RETURNS_NULL):
+            raise Unrecognised(statement, f"expected {runner.name} to return a status, not null")
+
+
+def add_clause(segment: Segment, sub_test: SubTest, title: str) -> Edit:
+    """A clause after that of the sub-test that runs just before."""
+    earlier = reversed(segment.sub_tests[: segment.sub_tests.index(sub_test)])
+    clause = next((s.clause for s in (*earlier, *segment.sub_tests) if s.clause), None)
+    if not clause:
+        raise Decline("there is no chain of rethrow clauses to add one to")
+    names = {**clause.names, "$status": sub_test.status, "$title": title}
+    test = IF_RUN_AND_FAILED if sub_test.may_be_skipped else IF_FAILED
+    throw = THROW_WITH_CAUSE if clause.at("throw").mentions("error") else THROW
+    return edit.add_else(clause, fill(names, test, throw))
+
+
+def deciding_members(file: JavaFile) -> list[Member]:
+    """The segment test and its helpers, without the sub-tests themselves."""
+    return file.reached_from(segment_tests(file), unless=lambda member: member.mentions("catch"))
