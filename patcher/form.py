@@ -87,11 +87,11 @@ class Form:
 
     def match(self, member: Member, names: Names | None = None) -> Match:
         """Match a whole member, from its modifiers to its last brace, or raise Unrecognised."""
+        _ = member.node  # code with a syntax error has no state
         matcher, names = Matcher(member.code), names or {}
         if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
             return Match(member.code, trail)
         assert matcher.miss
-        _ = member.node  # a syntax error is the better message
         raise _difference(member, matcher.miss)
 
     def search(self, member: Member) -> Iterator[Match]:

@@ -59,7 +59,7 @@ def swap_rule(name, swaps, *, whole=False, undo=False, commit=None, narrow=True,
             at = [Place(f, i := f.text.index(old), i + len(old)) for f, old, _ in found]
             return Finding(State.AFFECTED, rule.summary, at)
         members = [m for f, _, _ in found if f for m in f.members if m.name == "count"]
-        places = [Place(m.head.file, *m.span) for m in members]
+        places = [Place(m.head.file, m.start, m.end) for m in members]
         message = f"expected `{swaps[0][1].split(';')[0]}`"
         return Finding(State.UNKNOWN, message, places[:1], rests_on=places if narrow else ())
 

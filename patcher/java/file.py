@@ -106,6 +106,7 @@ class JavaFile:
             if each.kind != "method" or not each.head.mentions("private"):
                 return True
             found += [caller for caller in self.callers(each) if caller not in found]
+        _ = member.node  # with a syntax error in its head, its name might be another
         return False
 
     def reached_from(

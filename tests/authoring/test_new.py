@@ -194,7 +194,8 @@ def test_a_diff_whose_hunks_repeat_carries_to_another_version(tmp_path):
         fixture("lockstep", shape, tmp_path / str(n))
         for n, shape in enumerate(["main", "main", "main"])
     )
-    change(source, "approximation()", "approximation")
+    for each in (other, expected):
+        change(each, "// In jumps.", "// By leaps.")
     diff, rules = tmp_path / "fix.diff", tmp_path / "rules"
     diff.write_bytes(patcher("diff", source.parent).stdout)
     assert (

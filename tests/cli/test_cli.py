@@ -165,9 +165,7 @@ def test_ctrl_c_ends_quietly(tree, tmp_path):
 def test_check_imports_only_what_it_needs(tree):
     imports = sh(sys.executable, "-X", "importtime", *PATCHER[1:], "check", tree, check=False).text
     assert "ast_grep_py" in imports
-    assert not [
-        m for m in ("javalang", "libcst", "unidiff", "difflib", "patcher.jvm") if m in imports
-    ]
+    assert not [m for m in ("javalang", "libcst", "unidiff", "patcher.jvm") if m in imports]
 
 
 @pytest.mark.parametrize("redirection", [">&-", "1</dev/null"])

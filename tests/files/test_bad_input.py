@@ -100,7 +100,7 @@ def test_something_unreadable(tree, monkeypatch, owner, method, name):
             "CheckHits {\n  int f() { return " + "(" * 50000 + "0" + ")" * 50000 + "; }",
         ),
         ("CheckHits {", 'CheckHits {\n  String s = """\n<<<<<<< a } /* \' \n"""; char c = \'"\';'),
-        ("float threshold = 0;", "float threshold = 0" + " + 1" * 20000 + ";"),
+        ("float threshold = 0;", "float threshold = 0; int sum = 0" + " + 1" * 20000 + ";"),
     ],
     ids=lambda text: text[:40],
 )

@@ -23,7 +23,7 @@ public abstract class BaseSimilarityTestCase extends LuceneTestCase {
    *   <li>each score is a usable number
    *   <li>no score drops when terms get rarer, which is to say when both their docFreq and their
    *       totalTermFreq go down by one
-   *   <li>any docFreq works
+   *   <li>any boost works
    * </ul>
    */
   public void testRandomScoring() throws Exception {
