@@ -2,6 +2,7 @@ import re
 
 import pytest
 from support import HITS, RULES, change, commit_all, patcher, sh, snapshot, verdict
+from toy_rules import SHELF, TILL, Shop
 
 from patcher.jvm.proofs import Proof
 from patcher.upstream.changes import with_entry
@@ -86,6 +87,37 @@ def test_the_hnsw_test_has_its_options_cases_only(repo, letter, cases):
 def test_the_entry_can_go_under_another_version(repo, version):
     export_and_am(repo, "lockstep", "--issue", "9", "--changes-in", version)
     assert (repo / "lucene/CHANGES.txt").read_text().startswith(f"{CHANGES}\n* GITHUB#9: ")
+
+
+def test_the_option_comes_from_the_settings_too(repo):
+    (repo / "patcher.toml").write_text('[fix]\nlockstep = "C"\n')
+    export_and_am(commit_all(repo), "lockstep")
+    assert verdict("lockstep", repo) == ("fixed", "C")
+
+
+@pytest.mark.parametrize(
+    ("subject", "entry"),
+    [
+        ("LUCENE-7: Count better (#12) (#13)", "Count better."),
+        ("Zähle =?utf-8?q?x?= " + "weit " * 14 + "besser.", "Zähle =?utf-8?q?x?= weit"),
+    ],
+)
+def test_a_rule_from_a_commit_keeps_its_subject_and_credits_its_author(tmp_path, subject, entry):
+    shop = Shop(tmp_path)
+    swaps = (SHELF, "int a = 1;", "int a = 2;"), (TILL, "return 10;", "return 20;")
+    shop.add_rule("one", *swaps, whole=True)
+    with (shop.rules / "one.py").open("a", encoding="utf-8") as module:
+        commit = ("abc123" * 6 + "abcd", subject, "Zoë Z <zoe@example.org>")
+        module.write(f"from patcher.rule import Commit\nrule.commit = Commit(*{commit!r})\n")
+    shop.write("CHANGES.txt", CHANGES)
+    shop.commit()
+    changed = export_and_am(shop.top, "one", "--rules", shop.rules, "--issue", "4")
+    assert changed == ["CHANGES.txt", SHELF, TILL]
+    assert last_commit(shop.top, "%s") == subject
+    assert commit[0] in last_commit(shop.top, "%b")
+    assert last_commit(shop.top, "%(trailers)") == f"Co-authored-by: {commit[2]}"
+    log = " ".join((shop.top / "CHANGES.txt").read_text("utf-8").split())
+    assert re.search(rf"GITHUB#4: {re.escape(entry)}[\w .]* \(Zoë Z, Test\)", log)
 
 
 def test_it_is_made_against_head(repo):

@@ -1,0 +1,122 @@
+"""`verify` on a user's rule and proof, above all where the rule does not recognise the code."""
+
+import json
+import os
+import shlex
+
+import pytest
+from support import change, patcher
+from toy_rules import SHELF, Shop
+
+pytestmark = pytest.mark.jvm
+
+TEST = """\
+package shop;
+
+public class TestShelf {
+  @org.junit.Test
+  public void testCount() {
+    org.junit.Assert.assertEquals("miscount", 3, new Shelf().count(null));
+  }
+
+  @org.junit.Test
+  public void testOther() {
+    org.junit.Assert.assertEquals("miscount", 7, new Shelf().other(null));
+  }
+}
+"""
+# Only keys that the first release had.
+SCENARIOS = """\
+regression = "shop.TestShelf"
+subject = "Count better"
+changes = "Counts better."
+
+[[scenario]]
+name = "count"
+test = "shop.TestShelf#testCount"
+shows_bug = true
+passed = "right"
+failed = "wrong"
+failure = "miscount"
+"""
+
+
+@pytest.fixture
+def shop(tmp_path, release):
+    shop = Shop(tmp_path)
+    shop.add_rule("one", (SHELF, "int a = 1;", "int a = 2;"))
+    shop.proof = shop.rules / "proofs/one"
+    shop.proof.mkdir(parents=True)
+    (shop.proof / "TestShelf.java").write_text(TEST)
+    (shop.proof / "scenarios.toml").write_text(SCENARIOS)
+    classpath = os.pathsep.join(map(str, release("9.12.3")[1].paths))
+    shop.verify = lambda *args: shop.run("verify", "--classpath", classpath, *args)
+    return shop
+
+
+def test_a_fix_is_proved_and_rules_without_a_file_are_named(shop):
+    run = shop.verify()
+    assert run.status == 0
+    assert "Proved: one. 1 scenario passed" in run.out
+    assert "Skipped lockstep: found no file named CheckHits.java" in run.out
+
+
+def test_unknown_code_that_holds_can_be_accepted_and_is_still_run(shop):
+    change(shop.top / SHELF, "int a = 1;", "int a = 1 + 1;")
+    run = shop.verify()
+    assert (run.status, run.out.splitlines()[-1][:11]) == (0, "Holds: one.")
+    (command,) = (line for line in run.out.splitlines() if "patcher accept" in line)
+    assert patcher(*shlex.split(command)[1:], cwd=shop.top).status == 0
+
+    report = json.loads(shop.verify("--format", "json").out)
+    assert (report["verdict"], report["accept"]) == ("holds", [])
+    assert [(row["state"], row["verdict"]) for row in report["results"]] == [("accepted", "holds")]
+
+
+def test_unknown_code_that_fails_gets_no_command(shop):
+    change(shop.top / SHELF, "int a = 1;", "int a = 5;")
+    run = shop.verify()
+    assert (run.status, "NOT FIXED" in run.out, "patcher accept" in run.out) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("#testCount", "#testOther", "its scenarios never run count"),
+        ("shows_bug = true", "", "none of its scenarios shows the bug"),
+        ("shows_bug = true", 'shows_bug = true\nsince = "10.0"', "none of its scenarios shows"),
+        ("subject =", 'covers = "int a"\nsubject =', "its scenarios do not cover this code"),
+    ],
+)
+def test_a_proof_that_says_nothing_of_the_code_never_holds(shop, old, new, reason):
+    change(shop.top / SHELF, "int a = 1;", "int a = 1 + 1;")
+    change(shop.proof / "scenarios.toml", old, new)
+    run = shop.verify()
+    assert (run.status, run.stdout) == (2, b"")
+    assert f"Skipped one: {reason}" in run.err
+
+
+def test_a_finding_that_is_skipped_fails_the_run(shop):
+    shop.add_rule("two", (SHELF, "int c = 1;", "int c = 2;"))
+    run = shop.verify()
+    assert run.status == 1
+    assert "Skipped two: it has no scenarios" in run.out
+    assert "Not proved: two." in run.out
+
+
+def test_a_fix_that_does_not_compile_is_not_blamed_on_another_rule(shop):
+    shop.add_rule("two", ("src/shop/till/Till.java", "return 10;", "return ten;"))
+    proof = shop.rules / "proofs/two"
+    proof.mkdir()
+    (proof / "scenarios.toml").write_text(SCENARIOS.replace("TestShelf", "TestTill"))
+    test = "package shop; public class TestTill { @org.junit.Test public void testCount() {} }"
+    (proof / "TestTill.java").write_text(test)
+    rows = json.loads(shop.verify("--format", "json").out)["results"]
+    assert {row["rule"]: row["verdict"] for row in rows} == {"one": "proved", "two": "ERROR"}
+
+
+@pytest.mark.parametrize(("old", "new"), [('"miscount"', '"("'), ("passed =", "pased =")])
+def test_a_broken_table_is_named(shop, old, new):
+    change(shop.proof / "scenarios.toml", old, new)
+    run = shop.verify()
+    assert (run.status, "scenarios.toml: " in run.err) == (2, True)
