@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -25,7 +26,10 @@ def console_script() -> NoReturn:
     for stream in ("stdout", "stderr"):
         if getattr(sys, stream) is None:  # closed by the caller
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
+    # Collecting garbage would take a tenth of a check's time, most of it as Python exits.
+    gc.set_threshold(100_000)
     status = main()
+    gc.freeze()
     for output in (sys.stdout, sys.stderr):
         try:
             output.flush()

@@ -33,6 +33,10 @@ def read_disk(path: Path) -> bytes | None:
         raise FileError(path, error) from None
 
 
+def _name(entry: str) -> str:
+    return entry.partition("\t")[2]
+
+
 def _untracked_in(top: Path, folder: Path) -> tuple[str, ...]:
     name = folder.relative_to(top).as_posix()
     return "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", name
@@ -43,6 +47,7 @@ class WorkTree(Origin):
         self._started: dict[tuple[Path, tuple[str, ...]], git.Running] = {}
         self._noted: set[Path] = set()
         self._tracked, self._untracked = cache(self._list_tracked), cache(self._list_untracked)
+        self._skipped = cache(self._list_skipped)
 
     @contextmanager
     def listing(self, folder: Path) -> Iterator[None]:
@@ -72,7 +77,7 @@ class WorkTree(Origin):
             if self._left_out(path):
                 return False
             if (top := git.top_of(path)) and any(
-                self._left_out(top / name) for name in self._tracked_under(top, path)
+                self._left_out(top / _name(entry)) for entry in self._tracked_under(top, path)
             ):
                 return True
             raise FileError(path, error) from None
@@ -105,41 +110,49 @@ class WorkTree(Origin):
         with self._started.pop((top, command), None) or git.Running(top, *command) as running:
             return git.fields(running.output())
 
-    def _list_tracked(self, top: Path) -> dict[str, str]:
-        """Each path in the index, with its `TAG MODE BLOB STAGE`."""
-        entries = (entry.partition("\t") for entry in self._git_lists(top, _TRACKED))
-        return {name: details for details, _, name in entries}
+    def _list_tracked(self, top: Path) -> list[str]:
+        """The entries of the index, each `TAG MODE BLOB STAGE<tab>PATH`."""
+        return self._git_lists(top, _TRACKED)
 
     def _list_untracked(self, top: Path, folder: Path) -> list[str]:
         return self._git_lists(top, _untracked_in(top, folder))
 
-    def _tracked_under(self, top: Path, folder: Path) -> dict[str, str]:
+    def _list_skipped(self, top: Path) -> dict[str, str]:
+        """The blob id of each file that git is told to keep off the disk."""
+        return {_name(e): e.split()[2] for e in self._tracked(top) if e.startswith("S 100")}
+
+    def _tracked_under(self, top: Path, folder: Path) -> list[str]:
         if folder == top:
             return self._tracked(top)
         prefix = folder.relative_to(top).as_posix() + "/"
-        return {
-            name: entry for name, entry in self._tracked(top).items() if name.startswith(prefix)
-        }
+        return [entry for entry in self._tracked(top) if _name(entry).startswith(prefix)]
 
     def _left_out(self, path: Path) -> tuple[Path, str] | None:
-        """The work tree and the blob id of a file that git keeps off the disk on purpose."""
+        """The work tree and the blob id of such a file."""
         top = git.top_of(path)
-        entry = self._tracked(top).get(path.relative_to(top).as_posix(), "") if top else ""
-        return (top, entry.split()[2]) if top and entry.startswith("S 100") else None
+        blob = top and self._skipped(top).get(path.relative_to(top).as_posix())
+        return (top, blob) if top and blob else None
 
     def _ask_git(self, top: Path, folder: Path, names: Collection[str]) -> Iterator[Found]:
-        tracked = [
-            f"{top}/{name}"
-            for name, entry in self._tracked_under(top, folder).items()
-            if name.rpartition("/")[2] in names or entry.startswith((_LINK, _SUBMODULE), 2)
-        ]
+        # There are thousands of entries, so only those that may be of use are taken apart.
+        endings = tuple(names)
+        tracked = dict.fromkeys(
+            f"{top}/{_name(entry)}"
+            for entry in self._tracked_under(top, folder)
+            if entry.endswith(endings) or entry[2:8] in (_LINK, _SUBMODULE)
+        )
         untracked = [
             f"{top}/{name}"
             for name in self._untracked(top, folder)
             if name.rpartition("/")[2] in names or os.path.isdir(f"{top}/{name}")
         ]
         for path in map(Path, (*tracked, *untracked)):
-            if not is_hidden(path.relative_to(folder).as_posix()) and self._exists(path):
+            is_of_use = path.name in names or os.path.isdir(path)
+            if (
+                is_of_use
+                and not is_hidden(path.relative_to(folder).as_posix())
+                and self._exists(path)
+            ):
                 yield from self._visit(path, top, names)
 
     def _exists(self, path: Path) -> bool:
