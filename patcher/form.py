@@ -28,7 +28,7 @@ from itertools import groupby
 
 from patcher.edit import Edit
 from patcher.engine.match import Matcher, Miss, Names, Taken
-from patcher.engine.pattern import Kind, Part, Scope, Step, Word, link, words_of
+from patcher.engine.pattern import ASSERTIONS, Kind, Part, Scope, Step, Word, link, words_of
 from patcher.engine.replay import Block, fill, replay
 from patcher.java import Member, Place, Unrecognised
 from patcher.java.layout import line_end, line_start
@@ -90,6 +90,7 @@ class Form:
         _ = member.node  # code with a syntax error has no state
         matcher, names = Matcher(member.code), names or {}
         if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
+            _require_junit(member, trail)
             return Match(member.code, trail)
         assert matcher.miss
         raise _difference(member, matcher.miss)
@@ -146,6 +147,10 @@ class Match(Place):
     def __getitem__(self, hole: str) -> str:
         return self.names[hole]
 
+    def given(self, *holes: str) -> Names:
+        """These names, to match another member with."""
+        return {hole: self.names[hole] for hole in holes if hole in self.names}
+
     @property
     def option(self) -> str | None:
         """The option that the code has; None if it is stock."""
@@ -189,6 +194,13 @@ class Match(Place):
         if not self.change:
             lines, known = self.form.lines, {**self.names, **(names or {})}
             yield from replay(self.code, self.words, lines, change.blocks(lines), known)
+
+
+def _require_junit(member: Member, trail: list[Taken]) -> None:
+    """An assertion that the file declares itself could do anything."""
+    for name in {taken.step.text for taken in trail}.intersection([*ASSERTIONS, "fail"]):
+        for own in member.file.named(name):
+            raise Unrecognised(own.head, f"expected JUnit's {name}, but the file has its own")
 
 
 def _difference(member: Member, miss: Miss) -> Unrecognised:

@@ -10,7 +10,7 @@ from patcher.form import Form, Match, fill
 from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline
 
-STORE = Form("$segment.$status = $runner($$$_);")
+STORE = Form("$segment.$status = $runner((| $reader, $$$_ | $$$_ |));")
 MAY_BE_SKIPPED = Form("if ($$_) (| { $STORE } | $STORE |)", STORE=STORE)
 NULL_CHECK = Form("$segment.$status != null &&")
 CLAUSE = Form(
@@ -29,13 +29,13 @@ SEGMENT_TEST = Form(
       ...
       try {
         ...
-        (? if ((| checksumsOnly == false | level >= Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS |)) { ?)
+        (? if ((| $_ == false | $_ >= Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS |)) { ?)
           $STORE (* (| $STORE | $MAY_BE_SKIPPED |) *)
           $CLAUSE (* $CLAUSE *)
         (? } ?)
         ...
       } catch (Throwable $t) {
-        (? if (failFast) { ... any } ?)
+        (? if ($_) { (| throw IOUtils.rethrowAlways($t); | IOUtils.reThrow($t); |) } ?)
         ...
         (| $segment.error = $t; ... | $_.numBadSegments++; continue; |)
       } finally { ... }
@@ -50,7 +50,8 @@ SEGMENT_TEST = Form(
 CATCH = """
       } catch ((| Throwable | Exception |) $e) {
         (? if ($_) { (| throw IOUtils.rethrowAlways($e); | IOUtils.reThrow($e); |) } ?)
-        $print($$$_);
+        (? $print($$$_); ?)
+        ...
         (? $status = new (? Status. ?) $_(); ?)
         $status.error = $e;
         ...

@@ -203,12 +203,12 @@ class Matcher:
         """Whether the tokens avoid the form's `never` words, and assign none of its variables."""
         words = self.words
         self._spend(stop - first)
-        own = step.scope.spelled.union(names.values()).intersection(words[first:stop])
+        own = step.scope.spelled.union(" ".join(names.values()).split())
         return not self._names(first, stop, [*step.scope.never], names) and not any(
             words[at + 1] in _ASSIGNMENTS
             or words[at - 1] in ("++", "--")
             or "".join(words[at + 1 : at + 4]).startswith(("<<=", ">>=", ">>>="))
-            for at in self._variables(first, stop, set(own))
+            for at in self._variables(first, stop, set(words[first:stop]) & own)
         )
 
     def _jumps(self, first: int, stop: int) -> bool:

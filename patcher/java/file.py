@@ -81,7 +81,7 @@ class JavaFile:
         return [m for m in self.members if m.name == name and m.kind == "method"]
 
     def only_method(self, name: str, call: Place, *types: str) -> Member:
-        """The method of this file that a call means. Without its types, it may have no overloads."""
+        """The file's method that a call means. Unless its types are given, it has no overloads."""
         found = [m for m in self.named(name) if not types or m.parameter_types == [*types]]
         if len(found) != 1:
             raise Unrecognised(call, f"expected one method {name} here, but found {len(found)}")

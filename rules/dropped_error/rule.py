@@ -28,9 +28,9 @@ rule = Rule(
 )
 
 ADDED_UPSTREAM = {
-    "indexSortStatus": "Index Sort",
-    "vectorValuesStatus": "Vectors",
-    "pointsStatus": "Points",
+    "Index Sort": ("indexSortStatus", "testSort"),
+    "Vectors": ("vectorValuesStatus", "testVectors"),
+    "Points": ("pointsStatus", "testPoints"),
 }
 HOLDS_A_FAILURE = r"Throwable|Exception\b|Error\b"
 CALL = r"[\w$]+(?=\s*\()"
@@ -50,7 +50,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         names = ", ".join(sub_test.status for sub_test in dropped)
         message = f"the error in {names} is stored, but never rethrown"
         return Finding(State.AFFECTED, message, [sub_test.store for sub_test in dropped])
-    option = "A" if any(s.status in ADDED_UPSTREAM for s in segment.sub_tests) else None
+    option = "A" if any(map(upstream_title, segment.sub_tests)) else None
     return Finding(State.FIXED, "every stored error is rethrown", option=option)
 
 
@@ -73,13 +73,18 @@ def add_clauses(file: JavaFile, tree: Tree) -> Steps:
     for sub_test in own_sub_tests(segment):
         if sub_test.clause:
             continue
-        if title := ADDED_UPSTREAM.get(sub_test.status):
+        if title := upstream_title(sub_test):
             yield add_clause(segment, sub_test, title)
         else:
             yield Remainder(
                 f"a clause for {sub_test.status} lets -exorcise delete segments; add it by hand "
                 f"once you know that {sub_test.store['$runner']} never fails on a valid index"
             )
+
+
+def upstream_title(sub_test: SubTest) -> str | None:
+    titles = (title for title, names in ADDED_UPSTREAM.items() if sub_test.store.mentions(*names))
+    return next(titles, None)
 
 
 def own_sub_tests(segment: Segment) -> list[SubTest]:

@@ -135,7 +135,7 @@ WALK = Form(
           while ($$_) {
             ...
             int $next, $last = -1(? , $first = -1 ?);
-            while (($next = $graph.nextNeighbor()) != NO_MORE_DOCS) {
+            while (($next = $graph.nextNeighbor()) != (? DocIdSetIterator. ?) NO_MORE_DOCS) {
               if ((| !$_.get($next) | $_.get($next) == false |)) { throw new $Failure("..."); }
               (? if ($first == -1) { $first = $next; } ?)
               if ($next < $last) {
@@ -160,7 +160,7 @@ WALK = Form(
 )
 PRINT = Form(
     """
-    $$$_ void $print(PrintStream $out, String $line) {
+    $$$_ void $_(PrintStream $out, String $line) {
       if ($out != null) (| { $out.println($line); } | $out.println($line); |)
     }
     """
@@ -184,6 +184,7 @@ LISTS_A_LEVEL = Form(  # a level's own nodes never repeat
     for ($$$_) { $nodes[$i] -= $nodes[$i - 1]; }
     """
 )
+SEGMENT_READER = r"\bSegmentReader\s+[\w$]+"
 WRONG_DOC = "term index"
 
 
@@ -266,20 +267,29 @@ def read_graph_test(file: JavaFile) -> GraphTest:
     found = [sub_test for sub_test in segment.sub_tests if sub_test.is_hnsw]
     if len(found) != 1:
         raise Unrecognised(segment.match.at("try {"), "expected one stored HNSW graph test in here")
-    runner = RUNNER.match(file.only_method(found[0].store["$runner"], found[0].store))
-    names = {hole: runner[hole] for hole in ("$walk", "$print")}
-    call, walker = runner.at("$walk("), file.only_method(runner["$walk"], runner.at("$walk("))
+    store = found[0].store
+    runner = RUNNER.match(file.only_method(store["$runner"], store))
+    call, names = runner.at("$walk("), runner.given("$walk", "$print")
+    walker = file.only_method(runner["$walk"], call)
     walk = WALK.match(walker, names)
 
     for caller in file.callers(walker):
         if call not in caller or caller.code.words.count(walker.name) > 1:
             raise Unrecognised(caller.head, f"expected only one call of {walker.name}")
+    for other in file.containing("nextNeighbor"):
+        if other is not walker and other.mentions("throw") and file.is_live(other):
+            raise Unrecognised(other.head, f"expected only {walker.name} to reject a neighbour")
     if runner.option != walk.option:
         raise Unrecognised(call, f"expected the arguments to fit the parameters of {walker.name}")
-    if walk.option == "A" and not is_in_sight(file, VERSION_CLASS):
-        raise Unrecognised(runner.at("Version."), "Version is not Lucene's class here")
+    if walk.option == "A":
+        if not is_in_sight(file, VERSION_CLASS):
+            raise Unrecognised(runner.at("Version."), "Version is not Lucene's class here")
+        readers = {each.text.split()[-1] for each in segment.method.search(SEGMENT_READER)}
+        if store.names.get("$reader") not in readers:
+            raise Unrecognised(store, "expected a SegmentReader here: the gate needs its version")
     if walk.option == "C":
-        PRINT.match(file.only_method(names["$print"], walk, "PrintStream", "String"), names)
+        printer = file.only_method(walk["$print"], walk.at("$print("), "PrintStream", "String")
+        PRINT.match(printer)
     return GraphTest(segment, found[0], runner, walk)
 
 

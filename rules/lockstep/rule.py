@@ -55,7 +55,7 @@ COMPARE = """
           }
         }
         assertEquals($doc1, $doc2);
-        if ($doc2 == DocIdSetIterator.NO_MORE_DOCS) { break; }
+        if ($doc2 == (? DocIdSetIterator. ?) NO_MORE_DOCS) { break; }
         ...
         if ($phase2 == null || $phase2.matches()) {
           assertTrue($phase1 == null || $phase1.matches());

@@ -314,7 +314,7 @@ def guard_option(check: Check) -> str | None:
     """Whether the comparison asks option A's helper, or option D's hook."""
     if not check.comparison.option:
         return None
-    file, names = check.method.file, {"$guard": check.comparison["$guard"]}
+    file, names = check.method.file, check.comparison.given("$guard")
     guard = file.only_method(names["$guard"], check.comparison)
     if not guard.head.mentions("static"):
         Form(HOOK).match(guard, names)

@@ -36,7 +36,7 @@ public final class CheckIndex {
     }
   }
 
-  Status.SegmentInfoStatus testSegment(CodecReader leaf, PrintStream out) {
+  Status.SegmentInfoStatus testSegment(SegmentReader leaf, PrintStream out) {
     Status.SegmentInfoStatus result = new Status.SegmentInfoStatus();
     try {
       result.vectorValuesStatus = testVectors(leaf, out);
