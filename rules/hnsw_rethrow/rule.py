@@ -42,12 +42,12 @@ rule = Rule(
 # The sub-test, which hands each field's graph to the walk.
 
 GATE = """
-    + // A valid graph from before 10.2.0 can list a neighbor twice.
+    + // Valid graphs written before 10.2.0 may have duplicate neighbors, see GITHUB#14127
     + boolean $allowRepeated = $reader instanceof SegmentReader $sr
     +     && $sr.getSegmentInfo().info.getVersion().onOrAfter(Version.LUCENE_10_2_0) == false;
 """
 GATE_WITH_A_CAST = """
-    + // A valid graph from before 10.2.0 can list a neighbor twice.
+    + // Valid graphs written before 10.2.0 may have duplicate neighbors, see GITHUB#14127
     + SegmentInfo $segment = $reader instanceof SegmentReader
     +     ? ((SegmentReader) $reader).getSegmentInfo().info : null;
     + boolean $allowRepeated = $segment != null

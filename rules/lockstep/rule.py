@@ -80,7 +80,7 @@ DROP_PHASES = """
     - TwoPhaseIterator $phase1 = $s1.twoPhaseIterator();
     - TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
     @@
-    + // Matches only: the two score modes need not have the same approximation.
+    + // Only compare matches, since approximations may differ across score modes
       DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
     @@
     - if ($phase1 == null || $phase1.matches()) {
@@ -128,7 +128,7 @@ HOLD_IN_JUMPS = """
 ALLOW_EXTRA_CANDIDATE = """
     - assertEquals($doc1, $doc2);
     + if ($doc1 > $doc2) {
-    +   // Only TOP_SCORES has this candidate. That is allowed, if it is no match.
+    +   // Approximations may differ across score modes, but an extra candidate must not match
     +   assertTrue($phase2 != null && $phase2.matches() == false);
     +   continue;
     + }
@@ -139,7 +139,7 @@ ALLOW_EXTRA_CANDIDATE = """
 CHECK_EXTRA_CANDIDATE = """
     - assertEquals($doc1, $doc2);
     + if ($doc1 > $doc2) {
-    +   // Only TOP_SCORES has this candidate. That is allowed, if it is no match.
+    +   // Approximations may differ across score modes, but an extra candidate must not match
     +   assertTrue($s2.advanceShallow($doc2) >= $doc2);
     +   assertTrue($phase2 != null && $phase2.matches() == false);
     +   continue;
@@ -148,7 +148,7 @@ CHECK_EXTRA_CANDIDATE = """
         if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
     - }
     + } else if ($phase1 == null || $phase1.matches()) {
-    +   // TOP_SCORES may turn a real match down only if that match cannot compete.
+    +   // TOP_SCORES may only reject a match if it is not competitive
     +   assertTrue($s1.score() < $minScore);
     + }
 """

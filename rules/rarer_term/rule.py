@@ -103,20 +103,23 @@ PROMISE_IN_OTHER_WORDS = r"(?i)\brar(?:er?|ity)\b|score\(term|docFreq|document[\
 
 GUARD = "rarerTermsNeverScoreLower"
 HELPER = """
-    /** False for the Lucene models that are known to score some rarer terms lower. */
+    /** Returns false for the similarities that are known to score some rarer terms lower. */
     private static boolean $guard(Similarity $similarity) {
 """
 EXEMPT_INDRI = """
       if ($similarity instanceof IndriDirichletSimilarity) {
+        // no IDF: smoothing adds the collection probability, which is lower for a rarer term
         return false;
       }
 """
 EXEMPT_WITH_PATTERNS = """
       if ($similarity instanceof DFRSimilarity $dfr) {
+        // G has a summand that grows with totalTermFreq, and H3 smooths tf with totalTermFreq
         return $dfr.getBasicModel() instanceof BasicModelG == false
             && $dfr.getNormalization() instanceof NormalizationH3 == false;
       }
       if ($similarity instanceof IBSimilarity $ib) {
+        // SPL is not monotonic in lambda, and H3 smooths tf with totalTermFreq
         return $ib.getDistribution() instanceof DistributionSPL == false
             && $ib.getNormalization() instanceof NormalizationH3 == false;
       }
@@ -126,11 +129,13 @@ EXEMPT_WITH_PATTERNS = """
 EXEMPT_WITH_CASTS = """
       if ($similarity instanceof DFRSimilarity) {
         DFRSimilarity $dfr = (DFRSimilarity) $similarity;
+        // G has a summand that grows with totalTermFreq, and H3 smooths tf with totalTermFreq
         return $dfr.getBasicModel() instanceof BasicModelG == false
             && $dfr.getNormalization() instanceof NormalizationH3 == false;
       }
       if ($similarity instanceof IBSimilarity) {
         IBSimilarity $ib = (IBSimilarity) $similarity;
+        // SPL is not monotonic in lambda, and H3 smooths tf with totalTermFreq
         return $ib.getDistribution() instanceof DistributionSPL == false
             && $ib.getNormalization() instanceof NormalizationH3 == false;
       }
@@ -143,7 +148,7 @@ MODELS = ("DFRSimilarity", "BasicModelG", "IBSimilarity", "DistributionSPL", "No
 # Option D's hook, and what each of Lucene's suites answers.
 
 HOOK = """
-    /** Override to return false for a similarity that may score a rarer term lower. */
+    /** Returns true by default. Override if the similarity may score a rarer term lower. */
     protected boolean $guard(Similarity $similarity) {
       return true;
     }
@@ -152,24 +157,32 @@ OVERRIDE = """
     @Override
     protected boolean $guard(Similarity $similarity) {
 """
-NEVER = """
+SUITES = {
+    "TestBasicModelG": """
+      // G has a summand that grows with totalTermFreq
       return false;
     }
-"""
-DFR_WITHOUT_H3 = """
+    """,
+    "TestDistributionSPL": """
+      // SPL is not monotonic in lambda
+      return false;
+    }
+    """,
+    "TestIndriDirichletSimilarity": """
+      // no IDF: smoothing adds the collection probability, which is lower for a rarer term
+      return false;
+    }
+    """,
+    "BasicModelTestCase": """
+      // H3 smooths tf with totalTermFreq
       return ((DFRSimilarity) $similarity).getNormalization() instanceof NormalizationH3 == false;
     }
-"""
-IB_WITHOUT_H3 = """
+    """,
+    "DistributionTestCase": """
+      // H3 smooths tf with totalTermFreq
       return ((IBSimilarity) $similarity).getNormalization() instanceof NormalizationH3 == false;
     }
-"""
-SUITES = {
-    "TestBasicModelG": NEVER,
-    "TestDistributionSPL": NEVER,
-    "TestIndriDirichletSimilarity": NEVER,
-    "BasicModelTestCase": DFR_WITHOUT_H3,
-    "DistributionTestCase": IB_WITHOUT_H3,
+    """,
 }
 
 
