@@ -30,7 +30,7 @@ def class_file(name: str, suffix: str = ".java") -> str:
 
 class Tree:
     def __init__(self, file: JavaFile, sources: Sources) -> None:
-        self._sources = sources
+        self._file, self._sources = file, sources
         self._folders = [path.parent for path in (*sources.links.get(file.path, ()), file.path)]
         self._roots: list[Path] = []
         self.lucene_dir: Path | None = None
@@ -66,6 +66,6 @@ class Tree:
         latest = file and re.search(r"\bLATEST\s*=\s*LUCENE_(\d+)_(\d+)_(\d+)", file.skeleton)
         return (int(latest[1]), int(latest[2]), int(latest[3])) if latest else None
 
-    @property
+    @cached_property
     def java_level(self) -> int:
-        return java_level(self.version)
+        return self._sources.fact(lambda sources: java_level(Tree(self._file, sources).version))

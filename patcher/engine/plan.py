@@ -1,11 +1,11 @@
 """The pipeline that every command shares: from targets to findings and changed texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.engine.choices import Choices, begun
-from patcher.engine.judge import Judge, detected
+from patcher.engine.judge import Job, Judge, detected
 from patcher.engine.repair import Repair, repair
 from patcher.errors import Decline
 from patcher.files.sources import Sources
@@ -65,15 +65,8 @@ class Change(NamedTuple):
 
 def examine(targets: Iterable[Target], choices: Choices, sources: Sources) -> list[Result]:
     """Run each rule on its targets as they stand, independently of the other rules."""
-    planner, found = _Planner(choices, sources), list(targets)
-    sources.links |= {target.path: target.links for target in found}
-    results = []
-    for top in dict.fromkeys(target.top for target in found):
-        within = [target for target in found if target.top == top]
-        jobs = planner.judge.jobs(within, choices.for_tree(top, sources.origin).rules)
-        results += [planner.attempt(rule, target, sources) for rule, target in jobs]
-    order = {target.path: index for index, target in enumerate(found)}
-    return sorted(results, key=lambda result: order.get(result.target.path, len(order)))
+    planner = _Planner(choices, sources)
+    return [planner.attempt(*job, sources) for job in planner.jobs(list(targets), sources)]
 
 
 def combine(
@@ -103,6 +96,16 @@ class _Planner:
         self._choices = choices
         self.judge = Judge(choices, sources)
 
+    def jobs(self, targets: Sequence[Target], sources: Sources) -> list[Job]:
+        """Each rule with each of its targets, in the order of the targets."""
+        sources.links |= {target.path: target.links for target in targets}
+        jobs: list[Job] = []
+        for top in dict.fromkeys(target.top for target in targets):
+            within = [target for target in targets if target.top == top]
+            jobs += self.judge.jobs(within, self._choices.for_tree(top, sources.origin).rules)
+        order = {target.path: index for index, target in enumerate(targets)}
+        return sorted(jobs, key=lambda job: order.get(job[1].path, len(order)))
+
     def attempt(self, rule: Rule, target: Target, sources: Sources) -> Result:
         choices = self._choices.for_tree(target.top, sources.origin)
         finding = self.judge.finding(rule, target, sources)
@@ -115,7 +118,7 @@ class _Planner:
             return result
         result = result._replace(option=(option := choices.option(rule, finding)))
         fix = sources.remembered(
-            ("repair", rule, target, option.letter),
+            (rule, target, option),
             lambda view: _repair_or_reason(rule, option, target, view),
         )
         if isinstance(fix, str):
@@ -133,14 +136,8 @@ class _Planner:
         for index, result in enumerate(now):
             if index in made or not result.repair:
                 continue
-            after = current.with_changes(result.repair.files)
-            upset = {
-                i: (old, new)
-                for i, (rule, target, *_) in enumerate(now)
-                if i != index
-                and (old := self.judge.finding(rule, target, current)).state
-                is not (new := self.judge.finding(rule, target, after)).state
-            }
+            others = {i: other for i, other in enumerate(now) if i != index}
+            upset = dict(self._upset_by(result.repair, others, made, current))
             if spoiled := [
                 now[i].rule.name
                 for i, (old, new) in upset.items()
@@ -152,6 +149,19 @@ class _Planner:
             else:
                 return index, result.repair
         return last_resort
+
+    def _upset_by(
+        self, fix: Repair, others: dict[int, Result], made: Container[int], current: Sources
+    ) -> Iterator[tuple[int, tuple[Finding, Finding]]]:
+        """The findings whose state a fix changes, before and after."""
+        after, changed = current.with_changes(fix.files), {file.path for file in fix.files}
+        for index, other in others.items():
+            rule, target = other.rule, other.target
+            if index in made and not changed & current.paths_behind((rule, target, other.option)):
+                continue  # it has passed its re-check, on files that stay as they are
+            old, new = (self.judge.finding(rule, target, view) for view in (current, after))
+            if old.state is not new.state:
+                yield index, (old, new)
 
 
 def _repair_or_reason(rule: Rule, option: Option, target: Target, sources: Sources) -> Repair | str:

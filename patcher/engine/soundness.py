@@ -39,7 +39,7 @@ def require_sound(
     except FileError:
         raise Decline("the result would not parse") from None
     old = _only_in(before, after)
-    if tree.version and (newer := [*_too_new(nodes, tree.java_level)]):
+    if (newer := [*_too_new(nodes, tree.java_level)]) and tree.version:
         had = [*_too_new([member.node for member in old], tree.java_level)]
         for syntax in set(newer).difference(had):
             raise Decline(f"the result would need a newer Java than this tree's, for {syntax}")

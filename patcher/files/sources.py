@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from patcher.errors import FileError
 from patcher.files.origin import Origin
@@ -15,6 +15,12 @@ from patcher.java import JavaFile
 
 T = TypeVar("T")
 _Reads = dict[Path, JavaFile | None]
+
+
+class _Answer(NamedTuple):
+    reads: _Reads
+    facts: list[tuple[Callable[[Sources], object], object]]
+    value: Any
 
 
 class Sources:
@@ -27,8 +33,9 @@ class Sources:
         """Where the tree has each of the running rule's `paths`."""
         self._originals: _Reads = {}
         self._asked: set[Path] = set()
+        self._probes: list[Callable[[Sources], object]] = []
         self._parsed: dict[tuple[Path, bytes], JavaFile] = {}
-        self._answers: dict[Hashable, list[tuple[_Reads, Any]]] = {}
+        self._answers: dict[Hashable, list[_Answer]] = {}
 
     def find(self, path: Path) -> JavaFile | None:
         self._asked.add(path)
@@ -69,14 +76,33 @@ class Sources:
         other._parsed, other._answers = self._parsed, self._answers
         return other
 
+    def fact(self, probe: Callable[[Sources], T]) -> T:
+        """Something that many different files have in common, such as their Java level.
+
+        An answer that rests on it is remembered with its value, and not with the files behind it.
+        """
+        self._probes.append(probe)
+        return probe(self._with_own_record())
+
     def remembered(self, question: Hashable, work: Callable[[Sources], T]) -> T:
-        """`work(self)`, or an earlier answer for which every file that it asked for is the same."""
+        """`work(self)`, or an earlier answer for which all that it asked for is the same."""
         answer: T
-        for reads, answer in self._answers.setdefault(question, []):
-            if all(self.find(path) is file for path, file in reads.items()):
+        for reads, facts, answer in self._answers.setdefault(question, []):
+            if all(self.find(path) is file for path, file in reads.items()) and all(
+                probe(self) == value for probe, value in facts
+            ):
                 return answer
-        view = copy(self)
-        view._asked = set()
-        answer = work(view)
-        self._answers[question].append(({p: self.find(p) for p in sorted(view._asked)}, answer))
+        answer = work(view := self._with_own_record())
+        reads = {path: self.find(path) for path in sorted(view._asked)}
+        facts = [(probe, probe(self)) for probe in view._probes]
+        self._answers[question].append(_Answer(reads, facts, answer))
         return answer
+
+    def paths_behind(self, question: Hashable) -> set[Path]:
+        """The files that any answer to this question has asked for."""
+        return {path for answer in self._answers.get(question, ()) for path in answer.reads}
+
+    def _with_own_record(self) -> Sources:
+        view = copy(self)
+        view._asked, view._probes = set(), []
+        return view

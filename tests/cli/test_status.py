@@ -131,3 +131,15 @@ def test_content_that_the_repository_lacks_is_not_taken_for_no_file(shop, name):
     blob = shop.git("rev-parse", f"HEAD:{name}")
     (shop.top / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert f"{name}: git lists this file" in shop.run("status", "HEAD").err
+
+
+def test_a_verdict_that_asks_for_the_java_level_is_reused_within_that_level(shop):
+    module = READS_ITS_NEIGHBOUR.replace('other and "20" in other.text', "tree.java_level == 11")
+    (shop.rules / "one.py").write_text(module)
+    refs = []
+    for latest in ("9_1_0", "9_2_0", "10_0_0"):
+        version = f"package org.apache.lucene.util; class Version {{ V LATEST = LUCENE_{latest}; }}"
+        shop.write("src/org/apache/lucene/util/Version.java", version)
+        refs.append(shop.commit())
+    assert shop.states(*refs, command="status") == ["fixed", "fixed", "unknown"]
+    assert shop.run("status", *refs).err.count("judged") == 2

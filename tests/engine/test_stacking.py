@@ -59,6 +59,7 @@ def test_fixes_that_build_on_each_other_apply_in_one_run(shop, names):
     for step, name in enumerate(names, 1):
         shop.add_rule(name, (SHELF, f"a = {step}", f"a = {step + 1}"), undo=True, whole=True)
     assert shop.states() == ["affected"] * 3
+    assert shop.run("status").out.count("affected") == 3
     assert "`patcher apply` fixes 3." in shop.run("check").out
     assert sarif_fixes(shop) == [names[0]]
     assert shop.run("apply").status == 0
