@@ -159,7 +159,7 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
     //#if since 10.0
     checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
     //#endif
-    //#if since 8.10
+    //#if since 8.11
     checker.setThreadCount(1); // with more, the sub-tests print to a buffer
     //#endif
     checker.setInfoStream(out);
