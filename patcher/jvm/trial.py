@@ -131,16 +131,16 @@ class Trial:
             return text
         is_target = file.path == self.result.target.path
         for member in reversed(file.members):
-            body = member.head.field("body")
-            if member.head.kind != "method_declaration" or not body:
+            start, end = member.start, member.end
+            inside = file.skeleton.find("{", member.head.end, end) + 1
+            is_constructor = member.parent and member.parent.name == member.name
+            if member.kind != "method" or is_constructor or not inside:
                 continue
-            start, end = member.span
             # Some method of the target must run in any case, or the tests use another class.
             names = {file.path.name: f"anything in {relative(file.path)}"} if is_target else {}
             if any(p.file.path == file.path and start <= p.start < end for p in finding.at):
                 names[f"{file.path.name}:{start}"] = f"{member.name}, where the code differs"
             self._probes |= names
-            inside = body.start + 1
             text = text[:inside] + "".join(map(probe, names)) + text[inside:]
         return text
 

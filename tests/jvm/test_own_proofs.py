@@ -61,6 +61,12 @@ def test_a_fix_is_proved_and_rules_without_a_file_are_named(shop):
     assert "Skipped lockstep: found no file named CheckHits.java" in run.out
 
 
+def test_a_bug_that_does_not_show_is_not_proved(shop):
+    change(shop.proof / "scenarios.toml", "#testCount", "#testOther")
+    run = shop.verify()
+    assert (run.status, "NOT SHOWN" in run.out) == (1, True)
+
+
 def test_unknown_code_that_holds_can_be_accepted_and_is_still_run(shop):
     change(shop.top / SHELF, "int a = 1;", "int a = 1 + 1;")
     run = shop.verify()

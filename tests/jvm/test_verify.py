@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support import GOLDEN, change, patcher, snapshot
+from support import GOLDEN, RULES, change, patcher, snapshot
 
 pytestmark = pytest.mark.jvm
 
@@ -49,30 +49,112 @@ def test_a_fixed_checkout_gets_the_after_half_and_is_not_written_to(checkout):
     assert "Proved" not in done.out
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "verdict"),
-    [
-        ("if (doc1 > doc2) {", "if (doc1 > doc2) { Checks.same(doc1 - doc2);", "NOT FIXED"),
-        ("assertEquals(s1.score(), score, 0);", "", "HARM"),
-        ("float score = s2.score();", "float score = s2.score() + 1 / 0;", "ERROR"),
-    ],
-)
-def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, old, new, verdict):
-    (target,) = checkout("9.12.3").rglob("CheckHits.java")
-    patcher("apply", target)
-    change(target, old, new)
-    with target.open("a") as file:  # out of the rule's sight, so that only the JVM can tell
-        file.write("class Checks { static void same(int gap) { assertEquals(0, gap); } }")
-    report = verify(target, *classpath(release("9.12.3")[1]))
-    assert not report["proved"]
-    assert verdict in {row[2] for row in wrong(report)}
+def by_hand(top, edits):
+    """Apply the recommended fixes, and then change each rule's file."""
+    patcher("apply", top)
+    for rule, changes in edits.items():
+        (target,) = top.rglob(RULES[rule].file)
+        for old, new in changes:
+            change(target, old, new)
+    return top
 
 
-def test_a_bug_that_does_not_show_is_not_proved(release, checkout):
-    (target,) = checkout("9.12.3").rglob("CheckHits.java")
-    change(target, "    doCheckMaxScores(random, query, searcher);", "")
-    report = verify(target, *classpath(release("9.12.3")[1]))
-    assert "NOT SHOWN" in {row[2] for row in wrong(report)}
+POINTS = "segInfoStat.pointsStatus.error != null"
+RUN_POINTS = "// Test PointValues"
+BLOOM = """
+  static final class BloomStatus { Throwable error; }
+
+  static BloomStatus testBloom() { return new BloomStatus(); }
+
+  private static void msg("""
+
+
+def test_right_fixes_by_hand_hold_and_get_their_commands(release, checkout):
+    edits = {
+        "lockstep": [
+            ("if (doc1 > doc2) {", 'if (approx1.docID() > doc2) { System.out.print("log");')
+        ],
+        "rarer-term": [
+            ("prevTermScore < score", "Float.compare(prevTermScore + 0f, score + 0f) < 0")
+        ],
+        "dropped-error": [(POINTS, "java.util.Objects.nonNull(segInfoStat.pointsStatus.error)")],
+    }
+    report = verify(by_hand(checkout("9.12.3"), edits), *classpath(release("9.12.3")[1]))
+    assert (report["verdict"], wrong(report)) == ("holds", [])
+    assert {(row["rule"], row["state"], row["option"]) for row in report["results"]} == {
+        ("lockstep", "unknown", "B"),
+        ("rarer-term", "unknown", "A"),
+        ("dropped-error", "unknown", "A"),
+    }
+    assert sorted(command.split()[2] for command in report["accept"]) == sorted(edits)
+
+
+# Rules share a JVM, so each run breaks several. An entry is edits, a scenario, and its verdict.
+BROKEN = [
+    {
+        "lockstep": (
+            [("if (doc1 > doc2) {", "if (doc1 > doc2) { assertEquals(0, doc1 - doc2);")],
+            ("extra candidate that does not match", "NOT FIXED"),
+        ),
+        "rarer-term": (
+            [("prevTermScore < score", "boost > 100 && prevTermScore < score")],
+            ("the same, on some draws only", "NOT FIXED"),
+        ),
+        "dropped-error": (
+            [(POINTS, f"{POINTS} && failFast")],
+            ("each sub-test fails in turn", "NOT FIXED"),
+        ),
+    },
+    {
+        "lockstep": (
+            [("assertEquals(s1.score(), score, 0);", "")],
+            ("fault: score one ulp off", "HARM"),
+        ),
+        "rarer-term": (
+            [("prevTermScore < score", "prevTermScore < Math.nextDown(score)")],
+            ("the same, by one ulp", "NOT FIXED"),
+        ),
+        "dropped-error": (
+            [(RUN_POINTS, "testBloom();"), ("  private static void msg(", BLOOM)],
+            ("every sub-test and every status", "NOT SHOWN"),
+        ),
+    },
+    {
+        "lockstep": (
+            [("float score = s2.score();", "float score = s2.score() + 1 / 0;")],
+            ("fault: score one ulp off", "ERROR"),
+        ),
+        "dropped-error": (
+            [
+                (
+                    "softDeletesStatus.error != null",
+                    "softDeletesStatus.error != null && indexSort != null",
+                )
+            ],
+            ("wrong count of soft deletes", "HARM"),
+        ),
+    },
+    {
+        "lockstep": (
+            [("if (doc1 < target) {", "if (true) {")],
+            ("scorers that enforce their contract", "HARM"),
+        ),
+        "rarer-term": (
+            [("instanceof BasicModelG == false", "instanceof BasicModelG")],
+            ("the same, in a model that is not exempt", "NOT FIXED"),
+        ),
+    },
+]
+
+
+@pytest.mark.parametrize("broken", BROKEN)
+def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, broken):
+    top = by_hand(checkout("9.12.3"), {rule: edits for rule, (edits, _) in broken.items()})
+    selection = [f"--select={rule}" for rule in broken]
+    report = verify(top, *selection, *classpath(release("9.12.3")[1]))
+    assert (report["verdict"], report["accept"]) == ("not proved", [])
+    assert {row["state"] for row in report["results"]} == {"unknown"}
+    assert {(rule, *row) for rule, (_, row) in broken.items()} <= set(wrong(report))
 
 
 def test_option_d_runs_the_trees_own_suites(checkout):

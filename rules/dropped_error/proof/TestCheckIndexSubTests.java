@@ -35,6 +35,9 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
   /** The methods that were running when a fault was planted and then stored. */
   private final Set<String> failedMethods = new HashSet<>();
 
+  private final Set<String> announced = new HashSet<>();
+  private final Set<String> faulted = new HashSet<>();
+
   public void testValidIndexes() throws Exception {
     for (boolean sorted : BOTH) {
       for (boolean softDeletes : BOTH) {
@@ -70,7 +73,7 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
     }
   }
 
-  /** Of a sub-test that prints nothing, or that this index does not reach, nothing is known. */
+  /** Of a sub-test that prints no "OK", or that this index does not reach, nothing is known. */
   public void testEveryStatusWasTried() throws Exception {
     failEachSubTest();
     Set<Class<?>> statuses = new HashSet<>(Arrays.asList(CheckIndex.class.getDeclaredClasses()));
@@ -80,7 +83,9 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
       (failedMethods.contains(method.getName()) ? tried : statuses).add(method.getReturnType());
     }
     statuses.removeAll(tried);
-    Set<String> untried = new TreeSet<>();
+    Set<String> untried = new HashSet<>(announced);
+    untried.removeAll(faulted);
+    untried.removeAll(Arrays.asList(null, "check soft deletes"));
     for (Class<?> status : statuses) {
       if (holdsError(status) && status.getSimpleName().matches("(SoftDeletes|Hnsw).*") == false) {
         untried.add(status.getSimpleName());
@@ -141,10 +146,12 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
       if (text.trim().startsWith("test: ")) {
         // The HNSW sub-test has a rule of its own.
         current = text.contains("hnsw") ? null : text.replaceAll("^ *test: |\\.+$", "");
+        announced.add(current);
       } else if (text.startsWith("ERROR")) {
         failedMethods.addAll(running);
       } else if (text.startsWith("OK") && current != null && toPass-- == 0) {
         failed = current;
+        faulted.add(current);
         RuntimeException fault = new RuntimeException("planted in " + current);
         for (StackTraceElement frame : fault.getStackTrace()) {
           running.add(frame.getMethodName());
