@@ -32,6 +32,7 @@ def shop(tmp_path):
 
 def test_a_pattern_lists_refs_in_version_order_even_in_a_bare_clone(shop, tmp_path):
     sh("git", "clone", "-q", "--bare", shop.top, tmp_path / "bare")
+    assert "name a REF" in patcher("status", cwd=tmp_path / "bare").err
     for folder in (tmp_path / "bare", shop.top / "src"):
         run = patcher("status", "--rules", shop.rules, "--select", "one", "rel*", cwd=folder)
         assert run.status == 1

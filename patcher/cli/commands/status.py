@@ -21,7 +21,7 @@ _WORST_FIRST = list(State)
 def run(args: Namespace) -> int:
     choices, sources, here = choices_from(args), Sources(), Path.cwd()
     if not args.refs:
-        cells = list(_cells(None, git.top_of(here) or here, choices, sources))
+        cells = list(_cells(None, _work_tree(here, choices, sources), choices, sources))
     else:
         cells = []
         with Repository(here) as repository:
@@ -34,10 +34,15 @@ def run(args: Namespace) -> int:
     return int(any(cell.is_open for cell in cells))
 
 
+def _work_tree(here: Path, choices: Choices, sources: Sources) -> Path:
+    if not (top := git.top_of(here)) and not sources.origin.search(here, choices.target_names):
+        raise PatcherError("there is no work tree here; in a bare clone, name a REF, such as HEAD")
+    return top or here
+
+
 def _cells(ref: str | None, top: Path, choices: Choices, sources: Sources) -> Iterator[Cell]:
-    # A ref may well have none of the files. A folder with none is more likely the wrong folder.
-    is_empty = ref is not None and not sources.origin.search(top, choices.target_names)
-    targets = [] if is_empty else find_targets([str(top)], choices.target_names, sources.origin)
+    has_files = sources.origin.search(top, choices.target_names)
+    targets = find_targets([str(top)], choices.target_names, sources.origin) if has_files else []
     results, _ = combine(examine(targets, choices, sources), choices, sources)
     for rule in choices.for_tree(top, sources.origin).rules:
         yield _cell(ref, rule, [result for result in results if result.rule is rule], choices)
