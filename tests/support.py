@@ -194,3 +194,17 @@ def require_jdk(level):
         return Jdk(level)
     except PatcherError as error:
         missing(str(error))
+
+
+def assert_unknown(rule, target, *saying):
+    """The code is reported as not recognised, and no option edits it."""
+    before = snapshot(target.parent)
+    (result,) = results("--select", rule, target)
+    assert result["state"] == "unknown"
+    assert all(words in result["message"] for words in saying), result["message"]
+    run = patcher("apply", "--select", rule, target)
+    assert (run.status, snapshot(target.parent)) == (1, before)
+
+
+def add_member(path, code):
+    path.write_text(f"{path.read_text().rstrip().removesuffix('}')}\n  {code}\n}}\n")

@@ -120,7 +120,8 @@ def test_no_comment_is_lost_wherever_it_stands(case, style, tmp_path):
         gap, lambda m: m[1] or m[0] + style.format(next(numbers)), target.read_text(), flags=re.S
     )
     target.write_text(text)
-    patcher("apply", *case.flags, clean, target)
+    assert patcher("apply", *case.flags, clean, target).status == case.is_unsafe
+    assert target.read_text() != text
     assert tokens_of(target.read_bytes()) == tokens_of(clean.read_bytes())
     assert sorted(re.findall(r"mine \d+", target.read_text())) == sorted(
         re.findall(r"mine \d+", text)

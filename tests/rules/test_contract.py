@@ -42,8 +42,7 @@ def test_result_reparses_and_converges(case, tmp_path):
     assert verdict(case.rule, target) == ("partial" if case.is_unsafe else "fixed", case.letter)
     for path in tmp_path.glob("*.java"):
         file = JavaFile.decode(path, path.read_bytes())
-        assert not file.damage
-        assert all(member.node for member in file.members)
+        assert all(member.node for member in file.outline)
     once = snapshot(tmp_path)
     patcher("apply", *case.flags, tmp_path)
     assert snapshot(tmp_path) == once
@@ -58,17 +57,18 @@ def test_apply_completes_an_unsafe_option(case, tmp_path):
 
 
 def with_decoys(text, methods):
-    """A file with copies of these methods where they mean nothing."""
-    renamed = re.sub(r"\b(do[A-Z]\w+|test[A-Z]\w+|checkTopScores)\(", r"unrelated_\1(", methods)
+    """A file with copies of these methods where they mean nothing: nothing can call them."""
+    renamed = re.sub(r"\b(do[A-Z]\w+|test[A-Z]\w+|check\w+|msg|rarer\w+)\(", r"x_\1(", methods)
+    unused = re.sub(r"(?m)^(?:public |protected |private )?(?=\w)", "private ", renamed)
     commented = "".join(f"// {line}\n" for line in methods.splitlines())
     quoted = " ".join(methods.split()).replace('"', '\\"')
-    decoys = f'{commented}  String decoy = "{quoted}";\n{renamed}\n'
+    decoys = f'{commented}  String decoy = "{quoted}";\n{unused}\n'
     return text.rstrip().removesuffix("}") + decoys + "}\n"
 
 
 def methods_of(path):
     file = JavaFile.decode(path, path.read_bytes())
-    return "\n".join(m.text for m in file.methods() if m.kind == "method_declaration")
+    return "\n".join(m.text for m in file.methods() if m.field("body"))
 
 
 @pytest.mark.parametrize("case", [case for case in MAIN_CASES if not case.is_unsafe], ids=str)

@@ -1,9 +1,21 @@
 import re
 
 import pytest
-from support import change, fixture, patcher, results, verdict
+from support import add_member, assert_unknown, change, fixture, patcher, results, verdict
 
 RULE = "dropped-error"
+STORE = "result.vectorValuesStatus = testVectors(leaf, out);"
+BLOOM_STATUS = "static final class BloomStatus { public Throwable error; }"
+BLOOM_TEST = """static BloomStatus testBloom(CodecReader leaf) {
+    BloomStatus status = new BloomStatus();
+    try { leaf.checkIntegrity(); } catch (Exception e) { status.error = e; }
+    return status;
+  }"""
+
+
+@pytest.fixture
+def target(tmp_path):
+    return fixture(RULE, "whole-chain", tmp_path)
 
 
 def delete_clause(target, field):
@@ -13,76 +25,91 @@ def delete_clause(target, field):
     target.write_text(text)
 
 
-@pytest.mark.parametrize("field", ["pointsStatus", "vectorValuesStatus", "indexSortStatus"])
-def test_any_deleted_clause_is_found_and_restored(field, tmp_path):
-    target = fixture(RULE, "9.0", tmp_path)
+def add_bloom_test(target, statement="result.bloomStatus = testBloom(leaf);"):
+    add_member(target, BLOOM_STATUS + BLOOM_TEST)
+    change(target, STORE, f"{STORE}\n{statement}")
+
+
+@pytest.mark.parametrize("field", ["vectorValuesStatus", "indexSortStatus"])
+def test_any_deleted_clause_is_found_and_restored(field, target):
     stock = target.read_text()
     delete_clause(target, field)
     (result,) = results("--select", RULE, target)
     assert f"the error in {field} is" in result["message"]
-    assert patcher("apply", target).status == 0
+    assert patcher("apply", "--select", RULE, target).status == 0
     assert sorted(target.read_text().split()) == sorted(stock.split())
-    assert (target.read_text() == stock) == (field != "pointsStatus")  # the chain's first clause
 
 
-def test_names_do_not_matter(tmp_path):
-    target = fixture(RULE, "new-sub-test", tmp_path)
-    for old, new in [("bloomStatus", "x"), ("BloomStatus", "Outcome"), ("testBloomFilters", "go")]:
-        change(target, old, new)
+def test_a_new_sub_test_is_reported_but_does_not_hold_up_a_known_one(target):
+    add_bloom_test(target)
+    expected = target.read_text()
+    delete_clause(target, "indexSortStatus")
+    run = patcher("apply", "--select", RULE, target)
+    assert (run.status, target.read_text()) == (1, expected)
+    assert "bloomStatus lets -exorcise delete segments" in run.err
     assert verdict(RULE, target) == ("affected", None)
 
 
-def test_a_status_without_an_error_is_no_finding(tmp_path):
-    target = fixture(RULE, "new-sub-test", tmp_path)
-    change(target, "bloom test fail, or null. */\n      public Throwable error;", "*/ int count;")
-    assert verdict(RULE, target)[0] == "fixed"
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "testBloom(leaf);",
+        "var bloom = testBloom(leaf);",
+        "result.others.add(testBloom(leaf));",
+        "result.bloomStatus = Optional.of(testBloom(leaf));",
+        "",
+    ],
+)
+def test_a_status_that_is_kept_in_another_way_is_unknown(target, statement):
+    add_bloom_test(target, statement)
+    assert_unknown(RULE, target)
 
 
-def test_an_unknown_sub_test_does_not_hold_up_a_known_one(tmp_path):
-    target = fixture(RULE, "new-sub-test", tmp_path)
-    stock = target.read_text()
-    delete_clause(target, "indexSortStatus")
-    run = patcher("apply", target)
-    assert (run.status, target.read_text()) == (1, stock)
-    assert "bloomStatus lets -exorcise delete segments" in run.err
-
-
-def test_two_rules_fix_one_file_in_the_order_of_its_sub_tests(tmp_path):
-    target = fixture("hnsw-rethrow", "main", tmp_path)
-    delete_clause(target, "indexSortStatus")
-    assert patcher("apply", target).status == 0
-    assert re.findall(r'"(.*) test failed"', target.read_text()) == [
-        "Vectors",
-        "HNSW graph",
-        "Index Sort",
-    ]
-
-
-def test_the_clause_follows_the_chains_brace_style(tmp_path):
-    target = fixture(RULE, "8.0", tmp_path)
-    change(target, "} else if", "}\n      else if")
-    patcher("apply", target)
-    assert "      }\n      else if (result.indexSortStatus.error != null) {\n" in target.read_text()
+@pytest.mark.parametrize("call", ["probe(leaf);", "indirectly(leaf);"])
+def test_a_sub_test_without_a_status_is_unknown(target, call):
+    add_member(target, "void probe(Reader r) { try { r.check(); } catch (Exception e) {} }")
+    add_member(target, "void indirectly(Reader r) { probe(r); }")
+    change(target, STORE, f"{STORE} {call}")
+    assert_unknown(RULE, target, "the result of probe")
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("bloomStatus", "hnswBloomStatus"),
+        ("      status.error = e;\n", ""),
+        ("      status.error = e;\n", "      status.error = e; status = new Status.Fine();\n"),
+        ("      leaf.checkIntegrity();", "      if (leaf == null) return null;"),
         ("public Throwable error;", "public Throwable warning, error;"),
-        ("class BloomStatus {", "class BloomStatus extends Base {} static class Base {"),
+        ("result.indexSortStatus != null &&", "result.vectorValuesStatus != null &&"),
+        ("result.indexSortStatus != null &&", ""),
+        ("if (result.vectorValuesStatus.error", "if (strict) if (result.vectorValuesStatus.error"),
+        ("      result.error = t;\n", ""),
+        ("      // Only an error", "      result.vectorValuesStatus = fresh();\n      //"),
+        ("  private static void msg", "  record Extra(Throwable error) {}\n  static void msg"),
     ],
 )
-def test_other_shapes_of_a_new_sub_test(old, new, tmp_path):
-    target = fixture(RULE, "new-sub-test", tmp_path)
+def test_any_break_in_the_way_from_a_catch_to_the_verdict_is_unknown(target, old, new):
     change(target, old, new)
-    assert verdict(RULE, target) == ("affected", None)
+    assert_unknown(RULE, target)
 
 
-@pytest.mark.parametrize(("condition", "state"), [("t != null", "fixed"), ("failFast", "affected")])
-def test_a_helper_must_throw_whatever_is_set(condition, state, tmp_path):
-    target = fixture(RULE, "new-sub-test", tmp_path)
-    change(target, "      // Only an error", "      pass(result.bloomStatus.error);\n      //")
-    helper = f"void pass(Throwable t) throws Throwable {{ if ({condition}) throw t; }}"
-    change(target, "  private static void msg", f"{helper} private static void msg")
-    assert verdict(RULE, target)[0] == state
+def test_two_rules_fix_one_file_in_the_order_of_its_sub_tests(target):
+    delete_clause(target, "indexSortStatus")
+    assert patcher("apply", target).status == 0
+    titles = re.findall(r'"(.*) test failed"', target.read_text())
+    assert titles == ["Vectors", "HNSW graph", "Index Sort"]
+
+
+def test_the_clause_follows_the_chains_brace_style(tmp_path):
+    target = fixture(RULE, "8.0", tmp_path)
+    change(target, "} else if", "}\n        else if")
+    patcher("apply", target)
+    assert "}\n        else if (result.indexSortStatus.error != null) {\n" in target.read_text()
+
+
+@pytest.mark.parametrize("name", ["testSort", "indexSortStatus"])
+def test_a_renamed_sub_test_is_still_fixed(name, tmp_path):
+    target = fixture(RULE, "8.0", tmp_path)
+    change(target, name, "order")
+    assert patcher("apply", target).status == 0
+    assert '"Index Sort test failed"' in target.read_text()

@@ -1,10 +1,24 @@
 import pytest
-from support import INDEX, assert_declined, change, fixture, patcher, results, verdict
+from support import (
+    INDEX,
+    add_member,
+    assert_declined,
+    assert_unknown,
+    change,
+    fix,
+    fixture,
+    patcher,
+    results,
+    verdict,
+)
 
 RULE = "hnsw-rethrow"
 ERROR = "result.hnswGraphsStatus.error"
 AFTER_CHAIN = "    } catch (Throwable t) {"
 REPEAT = "} else if (next == previous) {"
+THROW = 'throw new CheckIndexException("repeated neighbors in " + field);'
+CALL = "testHnswGraph(graph, field.name, status"
+NEW_STATUS = "new Status.HnswGraphsStatus();"
 
 
 @pytest.fixture
@@ -13,7 +27,13 @@ def target(tmp_path):
 
 
 def test_one_bug_is_one_finding(target):
-    assert [r["rule"] for r in results(target) if r["state"] == "affected"] == [RULE]
+    assert [r["rule"] for r in results(target) if r["state"] != "fixed"] == [RULE]
+
+
+def test_every_option_comes_with_the_warning_about_exorcise(target):
+    assert "even if its documents are readable" in " ".join(patcher("explain", RULE).out.split())
+    run = patcher("apply", "--fix", "C", target)
+    assert "even if its documents are readable" in run.out + run.err
 
 
 @pytest.mark.parametrize("shape", ["old-writer", "backport"])
@@ -30,169 +50,109 @@ def test_option_a_beside_the_old_writer_is_not_clean(target, tmp_path):
     assert verdict(RULE, carried_back) == ("partial", "A")
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        f'if ({ERROR} != null) throw new CheckIndexException("graph", {ERROR});',
-        f"Throwable graph = {ERROR}; if (null != graph) {{ throw graph; }}",
-        "var s = result.hnswGraphsStatus; if (s != null && s.error != null) { throw s.error; }",
-        f"if ({ERROR} != null) {{ IOUtils.rethrowAlways({ERROR}); }}",
-        f"for (Throwable e : errors({ERROR})) {{ if (e != null) throw e; }}",
-    ],
-)
-def test_other_ways_to_rethrow_are_recognised(target, code):
-    change(target, AFTER_CHAIN, f"{code}\n{AFTER_CHAIN}")
-    assert verdict(RULE, target) == ("partial", "B")
+@pytest.mark.parametrize(("old", "new"), [("continue;", ""), ("ids[i] - ids[i - 1]", "gap(i)")])
+def test_option_a_needs_evidence_that_the_writer_drops_repeats(target, old, new):
+    stock, fixed = target.read_text(), fix(target, "A")
+    change(target.with_name("Lucene99HnswVectorsWriter.java"), old, new)
+    assert_unknown(RULE, target, "Lucene99HnswVectorsWriter.java")
+    target.write_text(stock)
+    assert stock != fixed
+    assert_declined(RULE, target, "A", "--fix hnsw-rethrow=C")
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        f'if ({ERROR} != null) {{ msg(out, "graph: " + {ERROR}); }}',
-        f"if (failFast && {ERROR} != null) {{ throw {ERROR}; }}",
-        f"if (failFast) {{ if ({ERROR} != null) {{ throw {ERROR}; }} }}",
-        f"if ({ERROR} == null) {{ throw new Success(); }}",
-    ],
-)
-def test_reading_the_error_is_not_rethrowing_it(target, code):
-    change(target, AFTER_CHAIN, f"{code}\n{AFTER_CHAIN}")
-    assert verdict(RULE, target) == ("affected", None)
-
-
-def test_the_gate_as_an_extra_branch_is_option_a(target):
-    patcher("apply", target)
-    gate = "} else if (next == previous && allowRepeated == false) {"
-    change(target, gate, f"}} else if (next == previous && allowRepeated) {{ continue; {REPEAT}")
+def test_the_reports_spelling_of_option_a_is_recognised(target):
+    patcher("apply", "--fix", "B", "--unsafe", target)
+    gate = """boolean old = leaf instanceof SegmentReader s
+        && s.getSegmentInfo().info.getVersion().onOrAfter(Version.LUCENE_10_2_0) == false;"""
+    change(target, CALL, f"{gate}\n{CALL}, old")
+    change(target, "tally)", "tally, boolean lenient)")
+    change(target, REPEAT, f"}} else if (next == previous && lenient) {{ continue; {REPEAT}")
+    assert_unknown(RULE, target, "Version is not Lucene's")
+    change(target, "import java.io.P", "import org.apache.lucene.util.Version;\nimport java.io.P")
     assert verdict(RULE, target) == ("fixed", "A")
 
 
 @pytest.mark.parametrize("letter", "AC")
 def test_a_fix_without_its_clause_is_partial_and_completed(target, letter):
-    stock = target.read_text()
-    patcher("apply", "--fix", letter, target)
-    fixed = target.read_text()
-    target.write_text(stock[: stock.index(AFTER_CHAIN)] + fixed[fixed.index(AFTER_CHAIN) :])
+    stock, fixed = target.read_text(), fix(target, letter)
+    chain = slice(stock.index("  Status.SegmentInfoStatus testS"), stock.index(AFTER_CHAIN))
+    start, end = fixed.index("  Status.SegmentInfoStatus testS"), fixed.index(AFTER_CHAIN)
+    target.write_text(fixed[:start] + stock[chain] + fixed[end:])
     assert verdict(RULE, target) == ("partial", letter)
     assert patcher("apply", target).status == 0
-    assert target.read_text().partition("/**")[2] == fixed.partition("/**")[2]
+    assert target.read_text() == fixed
 
 
 def test_a_sub_test_that_may_not_run_gets_a_null_check(target):
     change(target, "result.hnswGraphsStatus = ", "if (deep) result.hnswGraphsStatus = ")
-    patcher("apply", target)
-    assert f"result.hnswGraphsStatus != null && {ERROR} != null" in target.read_text()
+    assert f"result.hnswGraphsStatus != null && {ERROR} != null" in fix(target, "A")
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "reason"),
-    [
-        ("result.hnswGraphsStatus = ", "", "no status"),
-        (REPEAT, "} else if (next <= previous) {", "not a plain"),
-        (
-            "private static void testHnswGraph(",
-            "public static void testHnswGraph(",
-            "private helper",
-        ),
-        ('test failed", ', 'test failed in " + leaf, ', "no chain"),
-    ],
-)
-def test_forms_that_cannot_be_repaired_with_certainty(target, old, new, reason):
-    change(target, old, new)
-    assert_declined(RULE, target, "A", reason)
+def test_taken_names_are_not_used_again(target):
+    change(target, NEW_STATUS, f"{NEW_STATUS} Object sr = null; int allowRepeated = 0;")
+    fixed = fix(target, "A")
+    assert "leaf instanceof SegmentReader sr2" in fixed
+    assert f"{CALL}, allowRepeated2);" in fixed
 
 
-THROW = 'throw new CheckIndexException("repeated neighbors in " + field);'
-HELPER = "  static void reject(String field) { throw new Error(field); }\n  private static void msg"
-
-
-def test_a_throw_in_a_helper_is_no_warning(target):
-    change(target, THROW, "reject(field);")
-    change(target, "  private static void msg", HELPER)
-    assert verdict(RULE, target) == ("affected", None)
-    assert_declined(RULE, target, "A", "not a plain")
-
-
-@pytest.mark.parametrize(
-    ("letter", "old", "new", "option"),
-    [
-        ("B", THROW, f'String where = field; System.out.println("x"); {THROW}', "B"),
-        ("B", THROW, "Checks.reject(field);", None),
-        ("B", "(next == previous)", "(previous != -1 && next == previous)", None),
-        ("A", "LUCENE_10_2_0) == false", "LUCENE_10_2_0)", "B"),
-        ("A", "LUCENE_10_2_0", "LUCENE_10_1_0", "B"),
-        ("A", "field.name, allowRepeated", "field.name, false", "B"),
-        ("A", f"if ({ERROR} != null)", "if (result.vectorValuesStatus.error != null)", "A"),
-        ("A", f"if ({ERROR} != null)", f"if (verbose && {ERROR} != null)", "A"),
-    ],
-)
-def test_a_fix_that_is_unsafe_or_dead_is_not_clean(target, letter, old, new, option):
-    patcher("apply", "--fix", letter, "--unsafe", target)
-    change(target, old, new)
-    assert verdict(RULE, target) == ("partial", option)
+def test_renamed_methods_are_fixed(target):
+    for old, new in [("testHnswGraphs", "knn"), ("testHnswGraph", "walk"), ("msg(", "say(")]:
+        change(target, old, new)
+    assert 'say(infoStream, "WARNING: repeated' in fix(target, "C")
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("next == previous && allowRepeated == false", "!allowRepeated && previous == next"),
-        (THROW, f"if (!allowRepeated) {{ {THROW} }}"),
-        (
-            "&& sr.getSegmentInfo()",
-            "&& Version.LUCENE_10_1_0.onOrAfter(v(sr)) && !sr.getSegmentInfo()",
-        ),
-    ],
-)
-def test_other_spellings_of_the_gate(target, old, new):
-    patcher("apply", target)
-    change(target, old, new)
-    if old == THROW:
-        change(target, " && allowRepeated == false", "")
-    if "10_1_0" in new:
-        change(target, "LUCENE_10_2_0) == false", "LUCENE_10_2_0)")
-    assert verdict(RULE, target) == ("fixed", "A")
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("new Status.HnswGraphsStatus();", "new Status.HnswGraphsStatus(); if (none) return null;"),
+        ("result.hnswGraphsStatus = ", ""),
         ("= testHnswGraphs(leaf, out)", "= deep ? testHnswGraphs(leaf, out) : null"),
+        (NEW_STATUS, f"{NEW_STATUS} if (none) return null;"),
+        (NEW_STATUS, f"{NEW_STATUS} leaf = wrap(leaf);"),
+        (REPEAT, "} else if (next <= previous) {"),
+        (THROW, "reject(field);"),
+        ("previous = next;", "if (!seen.add(next)) throw failure; previous = next;"),
+        ("private static void testHnswGraph(", "public static void testHnswGraph("),
+        (AFTER_CHAIN, f"if (failFast && {ERROR} != null) {{ throw {ERROR}; }}\n{AFTER_CHAIN}"),
+        ("  private static void msg", "void also() { testHnswGraph(null, null, null); } void msg"),
     ],
 )
-def test_a_status_that_may_be_null_gets_a_null_check(target, old, new):
+def test_other_stock_code_is_unknown(target, old, new):
     change(target, old, new)
-    assert patcher("apply", target).status == 0
-    assert "result.hnswGraphsStatus != null" in target.read_text()
+    assert_unknown(RULE, target)
 
 
-def test_the_clause_is_not_put_under_an_unrelated_condition(target):
-    change(
-        target,
-        "if (result.vectorValuesStatus.error",
-        "if (strict) if (result.vectorValuesStatus.error",
-    )
-    assert_declined(RULE, target, "A", "no chain")
+@pytest.mark.parametrize(
+    ("letter", "old", "new"),
+    [
+        ("A", "sr.getSegmentInfo().info.getVersion()", "Version.LATEST"),
+        ("A", "LUCENE_10_2_0", "LUCENE_10_1_0"),
+        ("A", "status, allowRepeated", "status, false"),
+        ("A", "status, allowRepeated", "status"),
+        ("A", "testHnswGraphs(leaf, out)", "testHnswGraphs(wrap(leaf), out)"),
+        ("A", "org.apache.lucene.util.Version", "com.fork.Version"),
+        ("A", f"if ({ERROR} != null)", "if (result.vectorValuesStatus.error != null)"),
+        ("A", f"if ({ERROR} != null)", f"if (verbose && {ERROR} != null)"),
+        ("C", "out.println(line);", "throw new Error(line);"),
+    ],
+)
+def test_a_fix_that_was_tampered_with_is_unknown(target, letter, old, new):
+    fix(target, letter)
+    change(target, old, new)
+    assert_unknown(RULE, target)
+
+
+def test_a_second_strict_walk_is_noticed(target):
+    fix(target, "A")
+    add_member(target, "void strict(HnswGraph g) { if (g.nextNeighbor() == last) throw bad; }")
+    assert_unknown(RULE, target, "only testHnswGraph to reject")
+
+
+def test_many_tests_of_the_last_neighbour_end_in_a_verdict(target):
+    change(target, "previous = next;", "if (previous > 3) { count++; }" * 200 + "previous = next;")
+    assert_unknown(RULE, target, "found `if (previous > 3)")
 
 
 def test_a_link_keeps_the_tree_that_it_is_in(tree):
     (tree / INDEX).symlink_to((tree / INDEX).rename(tree / "CheckIndex.java"))
     change(next(tree.rglob("Version.java")), "10_2_0", "10_1_0")
     assert "has no 10.2.0" in patcher("diff", tree).err
-
-
-@pytest.mark.parametrize(
-    "check", ["reject(next, previous);", "if (!seen.add(next)) throw failure;"]
-)
-def test_a_repeat_that_is_caught_in_another_way_is_not_taken_for_a_warning(target, check):
-    change(target, f"{REPEAT}\n          {THROW}\n        }}", f"}} {check}")
-    assert verdict(RULE, target) == ("affected", None)
-    assert_declined(RULE, target, "A", "not a plain")
-    assert_declined(RULE, target, "C", "not a plain")
-
-
-def test_a_gate_through_a_constant_is_option_a(target):
-    patcher("apply", target)
-    change(target, "Version.LUCENE_10_2_0", "FIRST")
-    constant = "Version FIRST = Version.fromBits(10, 2, 0);"
-    change(target, "class CheckIndex {", f"class CheckIndex {{ {constant}")
-    assert verdict(RULE, target) == ("fixed", "A")

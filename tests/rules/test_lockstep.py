@@ -1,14 +1,32 @@
+import re
+
 import pytest
-from support import assert_declined, change, fix, fixture, patcher, results, verdict
+from support import (
+    add_member,
+    assert_declined,
+    assert_unknown,
+    change,
+    fix,
+    fixture,
+    patcher,
+    results,
+    verdict,
+)
 
 RULE = "lockstep"
 ASSERTION = "assertEquals(fullDoc, doc);"
 SECOND_LOOP = "    // In jumps."
+EXTRA_CANDIDATE = "if (fullDoc > doc) {"
 
 
 @pytest.fixture
 def target(tmp_path):
     return fixture(RULE, "main", tmp_path)
+
+
+def checker_of(target):
+    text = target.read_text()
+    return text[text.index("private static void doCheck") : text.rindex("}")]
 
 
 def test_finding_is_at_both_assertions(target):
@@ -32,171 +50,116 @@ def test_one_fixed_loop_is_partial_and_finished_as_it_began(target, letter, fixe
     assert target.read_text() == fixed
 
 
-def test_always_null_form_of_option_a_is_recognised(target):
+def test_the_reports_spelling_of_option_a_is_recognised(target):
     for side in ("full", "pruned"):
         change(target, f"{side}.twoPhaseIterator()", "null")
+        approximation = f"{side}Phase == null ? {side}.iterator() : {side}Phase.approximation()"
+        change(target, approximation, f"{side}.iterator()")
     assert verdict(RULE, target) == ("fixed", "A")
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "option"),
+    ("old", "new"),
     [
-        ("if (fullDoc > doc)", "if (doc < fullDoc)", "B"),
-        ("if (fullDoc > doc)", "if (fullDoc != doc)", "B"),
-        (
-            "assertTrue(prunedPhase != null && prunedPhase.matches() == false)",
-            "assertFalse(prunedPhase.matches())",
-            "B",
-        ),
-        ("if (doc == DocIdSet", f"{ASSERTION} if (doc == DocIdSet", "B"),
-        ("assertTrue(prunedPhase != null && prunedPhase.matches() == false);", "", None),
+        (ASSERTION, "assertTrue(fullDoc == doc);"),
+        (ASSERTION, ""),
+        (ASSERTION, "assertEquals(describe(leaf), fullDoc, doc);"),
+        (ASSERTION, "if (fullDoc > doc) { assertFalse(prunedPhase.matches()); continue; }"),
+        ("float score =", "if (doc == 3) { continue; } float score ="),
+        ("int fullDoc;", "int fullDoc = 0;"),
+        ("      while (true) {", "      outer: while (true) {"),
+        ("float threshold = 0;", "float threshold = 0; fullDocs.nextDoc();"),
+        ("    doCheckMaxScores(random", "    Elsewhere.check(random"),
+        ("ScoreMode.COMPLETE", "ScoreMode.TOP_SCORES"),
     ],
 )
-def test_hand_made_variants_of_option_b_are_recognised(target, old, new, option):
-    fix(target, "B")
+def test_stock_code_that_a_fix_could_break_is_unknown(target, old, new):
     change(target, old, new)
-    assert verdict(RULE, target) == ("fixed", option)
+    assert_unknown(RULE, target)
 
 
-def test_skipping_non_matches_first_is_a_fix_too(target):
-    skip = "if (prunedPhase != null && !prunedPhase.matches()) { continue; }"
-    change(target, "int fullDoc;", f"{skip} int fullDoc;")
-    assert verdict(RULE, target) == ("fixed", None)
+def test_a_loop_whose_step_a_continue_would_skip_is_not_edited(target):
+    head = "for (int doc = prunedDocs.nextDoc(); ; doc = prunedDocs.nextDoc()) {"
+    change(target, head, "int doc = prunedDocs.nextDoc();\nwhile (true) {")
+    change(target, "      }\n    }\n\n    // In", "doc = prunedDocs.nextDoc(); } }\n// In")
+    assert_unknown(RULE, target, f"expected `{head}`", "found `int doc = prunedDocs.nextDoc();`")
 
 
 @pytest.mark.parametrize(
-    "replacement",
+    ("old", "new", "expected", "found"),
     [
-        "assertTrue(fullDoc == doc);",
-        "assert fullDoc == doc;",
-        "if (fullDoc != doc) { fail(); }",
-        "if (fullDoc > doc) throw new AssertionError();",
-        "assertSameDoc(fullDoc, doc);",
-        "assertThat(fullDoc, equalTo(doc));",
-        "assertEquals(fullDocs.docID(), prunedDocs.docID());",
-        "",
-        # Tolerant, but the COMPLETE candidate is then stepped over.
-        "if (fullDoc > doc) { assertFalse(prunedPhase.matches()); continue; }",
-    ],
-)
-def test_other_spellings_of_the_bug_are_reported_and_left_alone(target, replacement):
-    change(target, ASSERTION, replacement)
-    assert_declined(RULE, target, "B", "No automatic fix")
-
-
-def test_b_without_its_last_step_is_not_clean(target):
-    fix(target, "B")
-    change(target, "        fullDoc = fullDocs.nextDoc();\n", "")
-    assert verdict(RULE, target)[0] == "partial"
-
-
-def test_approximations_that_cannot_be_followed_are_not_clean(target):
-    for step in ("nextDoc()", "advance(goal)"):
-        change(target, f"fullDocs.{step}", f"step(fullDocs, {step.count('goal')})")
-    assert_declined(RULE, target, "B", "cannot tell")
-
-
-@pytest.mark.parametrize(
-    ("letter", "old", "new", "reason"),
-    [
-        ("B", "float score =", "if (doc == 3) { continue; } float score =", "`continue`"),
-        ("B", "int fullDoc;", "int fullDoc = 0;", "unusual way"),
-        ("B", "      while (true) {", "      { int fullDoc = 1; }\n      while (true) {", "clash"),
-        ("B", "      while (true) {", "      outer: while (true) {", "label"),
-        ("B", "fullDocs.advance(goal)", "fullDocs.advance(next())", "neither"),
-        ("A", "float threshold = 0;", "float threshold = fullPhase.matchCost();", "other uses"),
+        ("false);\n          continue;", "false);", "continue;", "}"),
+        (EXTRA_CANDIDATE, "if (fullDoc >= doc) {", EXTRA_CANDIDATE, "if (fullDoc >= doc) {"),
+        ("  fullDoc = fullDocs.nextDoc();\n      }", "}", "fullDoc = fullDocs.nextDoc();", "}"),
         (
-            "C",
-            "          }\n        }\n      }\n    }\n",
-            "} } else { skipped++; } } }\n",
-            "try option B",
+            "        if (prunedPhase == null ||",
+            "prunedPhase.matches();\nif (prunedPhase == null ||",
+            "if (prunedPhase == null || prunedPhase.matches()) {",
+            "prunedPhase.matches();",
         ),
     ],
 )
-def test_code_that_a_fix_could_break_is_declined(target, letter, old, new, reason):
+def test_a_botched_option_b_is_unknown_where_it_differs(target, old, new, expected, found):
+    fix(target, "B")
     change(target, old, new)
-    assert_declined(RULE, target, letter, reason)
+    assert_unknown(RULE, target, f"expected `{expected}` but found `{found}`")
+
+
+def test_an_assertion_of_the_files_own_is_not_trusted(target):
+    fix(target, "B")
+    add_member(target, "static void assertTrue(boolean b) {}")
+    assert_unknown(RULE, target, "JUnit's assertTrue")
 
 
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("doCheckMaxScores", "checkBounds", "if (fullDoc > doc)"),
-        (ASSERTION, "assertEquals(doc, fullDoc);", "if (fullDoc > doc)"),
-        (
-            ASSERTION,
-            'assertEquals("in  " + leaf, fullDoc, doc);',
-            'assertTrue("in  " + leaf, pruned',
-        ),
+        ("doCheckMaxScores", "checkBounds", EXTRA_CANDIDATE),
+        (ASSERTION, 'assertEquals("in  " + leaf, fullDoc, doc);', 'assertTrue("in  " + leaf, prun'),
+        ("  assertTrue(", "  org.junit.Assert.assertTrue(", "org.junit.Assert.assertTrue(prunedP"),
         ("DocIdSetIterator fullDocs", "final var fullDocs", "int fullDoc = -1;"),
-        (ASSERTION, f"{ASSERTION} log(fullDoc, doc);", "} log(fullDoc, doc);"),
+        ("float threshold", "float spare = 0; float threshold", EXTRA_CANDIDATE),
+        (ASSERTION, f'{ASSERTION} System.out.println("on " + doc);', '} System.out.println("on "'),
+        (ASSERTION, f"{ASSERTION} for (Log log : logs) {{ if (log.add()) break; }}", "} for (Log"),
+        ("fullDocs", "approximation", EXTRA_CANDIDATE),
     ],
 )
 def test_forks_are_fixed(target, old, new, expected):
     change(target, old, new)
     assert expected in fix(target, "B")
+    assert verdict(RULE, target) == ("fixed", "B")
+
+
+def test_a_local_that_would_clash_is_declined(target):
+    change(target, "      }\n    }\n\n    // In", "}\nint fullDoc = 1; }\n// In")
+    assert_declined(RULE, target, "B", "fullDoc")
 
 
 def test_option_a_keeps_an_import_that_is_still_used(target):
-    change(target, "public class CheckHits {", "public class CheckHits {\n  TwoPhaseIterator last;")
+    add_member(target, "TwoPhaseIterator last;")
     assert "import org.apache.lucene.search.TwoPhaseIterator;" in fix(target, "A")
 
 
-def test_a_class_without_the_checker_is_absent(target):
+def test_a_stock_copy_counts_unless_nothing_can_call_it(target):
+    copy = checker_of(target).replace("doCheckMaxScores", "oldChecker")
+    fix(target, "B")
+    add_member(target, copy)
+    assert verdict(RULE, target) == ("fixed", "B")
+    add_member(target, "public static void mine() { oldChecker(null, null, null); }")
+    assert verdict(RULE, target) == ("partial", "B")
+    assert fix(target, "B").count(EXTRA_CANDIDATE) == 4
+
+
+def test_absent_needs_every_trace_to_be_gone(target):
     target.write_text("class CheckHits { void same(int a, int b) { assertEquals(a, b); } }")
     assert verdict(RULE, target) == ("absent", None)
+    add_member(target, "void checkTopScores() { Elsewhere.check(); }")
+    assert_unknown(RULE, target)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("false);\n          continue;", "false);"),
-        ("if (fullDoc > doc) {", f"if (fullDoc > doc) {{ {ASSERTION}"),
-        (
-            "if (fullDoc > doc) {",
-            "assertEquals(full.docID(), pruned.docID()); if (fullDoc > doc) {",
-        ),
-    ],
-)
-def test_a_botched_option_b_is_not_clean(target, old, new):
-    fix(target, "B")
-    change(target, old, new)
-    assert verdict(RULE, target)[0] == "affected"
-
-
-def test_a_checker_out_of_the_entry_points_reach_is_still_found(target):
-    change(target, "private static void doCheckMaxScores", "public static void checkBounds")
+def test_a_long_loop_is_matched_and_lookalikes_end_in_a_verdict(target):
+    change(target, ASSERTION, ASSERTION + "".join(f"log({n});" for n in range(3000)))
     assert verdict(RULE, target) == ("affected", None)
-
-
-def test_option_a_does_not_leave_unreachable_code(target):
-    change(target, "< threshold);\n          }", "< threshold); continue; } skipped++;")
-    assert_declined(RULE, target, "A", "unreachable")
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("fullDocs", "approximation"),
-        ("= fullPhase == null ?", "= (fullPhase == null) ?"),
-        ("fullDoc < doc;", "doc > fullDoc;"),
-        (
-            "    doCheckMaxScores(random",
-            "    same(a, b); } static void same(It a, It b) {"
-            " for (;;) { int x = a.nextDoc(), y = b.nextDoc(); assertEquals(x, y); } }"
-            " static void checkTopScores() { doCheckMaxScores(random",
-        ),
-    ],
-)
-def test_harmless_differences_do_not_stand_in_the_way(target, old, new):
-    change(target, old, new)
-    fix(target, "B")
-    assert verdict(RULE, target) == ("fixed", "B")
-
-
-def test_checks_that_an_extra_candidate_passes_are_no_lockstep(target):
-    fix(target, "B")
-    checks = "if (fullDoc < doc) fail(); note(fullDoc, doc);"
-    change(target, "if (fullDoc > doc)", f"{checks} if (fullDoc > doc)")
-    change(target, "class CheckHits {", "class CheckHits { static void note(int a, int b) {}")
-    assert verdict(RULE, target) == ("fixed", "B")
+    lookalikes = "".join(f"float f{n} = 0;" for n in range(3000))
+    target.write_text(re.sub("(?=float threshold)", lookalikes, target.read_text()))
+    assert_unknown(RULE, target, "look alike")
