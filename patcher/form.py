@@ -85,9 +85,12 @@ class Form:
         self.changes, self._never, self._forms = changes, never.split(), forms
         self._compiled: dict[frozenset[str], Step] = {}
 
-    def match(self, member: Member, names: Names | None = None) -> Match:
-        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised."""
-        _ = member.node  # code with a syntax error has no state
+    def match(self, member: Member, names: Names | None = None, *, parse: bool = True) -> Match:
+        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised.
+
+        A syntax error in it is an error of the run. Only skip that for a member that is skimmed.
+        """
+        _ = parse and member.node
         matcher, names = Matcher(member.code), names or {}
         if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
             _require_junit(member, trail)

@@ -48,7 +48,7 @@ def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) ->
     gone.update(
         old
         for old, new in product(present, {each.name for each in needed} - present.keys())
-        if _simple(old) == _simple(new) != "*" and not _names(rest_of_body, old)
+        if _simple(old) == _simple(new) and _names(file.body, old) and not _names(rest_of_body, old)
     )
     for name in sorted(gone):
         yield remove(file, *present.pop(name))

@@ -145,7 +145,7 @@ def read_segment(file: JavaFile) -> Segment:
 def require_stored_error(sub_test: SubTest) -> None:
     """The runner must put what it catches into the status that it returns, never null."""
     for runner in sub_test.runners:
-        RUNNER.match(runner, {"$runner": runner.name})
+        RUNNER.match(runner, {"$runner": runner.name}, parse=False)
         for statement in runner.search(RETURNS_NULL):
             raise Unrecognised(statement, f"expected {runner.name} to return a status, not null")
 

@@ -20,7 +20,7 @@ _ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "
 _THROWS = frozenset(["throw", "fail"])
 _JUMPS = frozenset(["return", "break", "continue", "yield"])
 _PRINTS = [f"System.{stream}.print{ln}(" for stream in ("out", "err") for ln in ("", "ln")]
-_WORK_PER_TOKEN = 100
+_WORK_PER_TOKEN = 50
 _STATEMENT = 1_000_000  # in a score, one whole statement outweighs any number of tokens
 
 
@@ -110,6 +110,7 @@ class Matcher:
                     for other, known in reversed(others):
                         taken = Taken(step, at, other, known, False, trail)
                         ways.append(_Way(step.next, other, known, taken, score + 1))
+                    score -= filled is not names  # a new hole would take anything
                     names = filled
                 else:
                     self._note_miss(step, at, names, score)
@@ -224,8 +225,12 @@ class Matcher:
         return False
 
     def _note_miss(self, step: Step, at: int, names: Names, score: int) -> None:
-        if score % _STATEMENT < 3:  # many statements start alike
+        if self.miss and score + _STATEMENT < self.miss.score:
+            return
+        if score % _STATEMENT < 3:  # many statements start alike, so this is no progress
             score -= score % _STATEMENT
+            while self.words[at - 1] not in ("{", "}", ";", ""):
+                at -= 1
         if not self.miss or (score, at) >= self.miss[:2]:
             self.miss = Miss(score, at, step, names)
 

@@ -16,6 +16,7 @@ from patcher.java.tokens import KEYWORDS, NAME, TOKEN
 ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assertNotNull")
 _MARKS = r"\([|?*]|[|?*]\)|\.\.\.(?: any)?(?: not\([^)]*\))?"
 _WORD = re.compile(f"{_MARKS}|{TOKEN.pattern}")
+_IDENTIFIER = re.compile(rf"(?!\d){NAME}")
 _QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
 _MESSAGE = '(? "..." , ?)'
 
@@ -133,4 +134,4 @@ def _with_other_spellings(parts: Sequence[Part]) -> Iterator[Part]:
 
 
 def is_name(text: str) -> bool:
-    return text not in KEYWORDS and bool(re.fullmatch(rf"(?!\d){NAME}", text))
+    return text not in KEYWORDS and bool(_IDENTIFIER.fullmatch(text))

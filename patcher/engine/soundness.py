@@ -43,9 +43,9 @@ def require_sound(
         had = [*_too_new([member.node for member in old], tree.java_level)]
         for syntax in set(newer).difference(had):
             raise Decline(f"the result would need a newer Java than this tree's, for {syntax}")
-    for duplicate in Counter(_keys(after.outline)) - Counter(_keys(before.outline)):
-        if Counter(_keys(after.outline))[duplicate] > 1:
-            raise Decline(f"the file already has {duplicate[1]}")
+    for member in new:
+        if member.name and _count_like(member, after) > max(1, _count_like(member, before)):
+            raise Decline(f"the file already has {member.signature}")
     for member in old:
         _require_no_caller(member, after, others)
     _require_same_variables(old, new, edits)
@@ -66,8 +66,11 @@ def _too_new(members: list[Node], level: int) -> Iterator[str]:
             yield syntax
 
 
-def _keys(members: list[Member]) -> list[tuple[str, str, bool]]:
-    return [(m.owner, m.signature, m.kind == "class") for m in members if m.name]
+def _count_like(member: Member, file: JavaFile) -> int:
+    def key(each: Member) -> tuple[str, str, bool]:
+        return each.owner, each.signature, each.kind == "class"
+
+    return sum(other.name == member.name and key(other) == key(member) for other in file.outline)
 
 
 def _require_no_caller(member: Member, after: JavaFile, others: Sequence[JavaFile]) -> None:

@@ -61,8 +61,8 @@ class Member(Place):
     def parameter_types(self) -> list[str]:
         """As Java tells overloads apart: without packages or type arguments."""
         head = self.head.skeleton
-        listed = re.search(rf"{re.escape(self.name)}\s*\((.*)\)", head, re.DOTALL)
-        flat = _ANNOTATION.sub(" ", _flattened(listed[1])) if listed else ""
+        listed = head[: head.rfind(")") + 1]
+        flat = _ANNOTATION.sub(" ", _flattened(_last_parentheses(listed)))
         return [
             re.findall(NAME, each)[-2:][0] + "[]" * (each.count("[") + each.count("..."))
             for each in flat.split(",")
@@ -83,8 +83,7 @@ class Member(Place):
     @cached_property
     def code(self) -> Code:
         """Its tokens, for the matcher."""
-        if self.kind != "class":
-            self._require_small(self.end)
+        self._require_small(self.head.end if self.kind == "class" else self.end)
         return Code(self)
 
     @cached_property
@@ -93,6 +92,10 @@ class Member(Place):
         is_class = self.kind == "class"
         end = self.head.end if is_class else self.end
         self._require_small(end)
+        brackets = re.findall(r"[(){}\[\]]", self.file.skeleton[self.start : end])
+        if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
+            cause = f"{self.name} is nested more than {MAX_NESTING} levels deep"
+            raise self.file.error(self.start, cause)
         opening = "enum E {" if self.kind == "constant" else "record R() {"
         text = opening + self.file.code[self.start : end] + "{}" * is_class + "}"
         root = Node.parse(self.file, text, self.start - len(opening))
@@ -105,10 +108,6 @@ class Member(Place):
         text = self.file.skeleton[self.start : end]
         if len(text) - text.count(" ") > MAX_MEMBER_CHARACTERS:
             cause = f"{self.name} has more than {MAX_MEMBER_CHARACTERS:,} characters of code"
-            raise self.file.error(self.start, cause)
-        steps = (1 if bracket in "({[" else -1 for bracket in re.findall(r"[(){}\[\]]", text))
-        if max(accumulate(steps), default=0) > MAX_NESTING:
-            cause = f"{self.name} is nested more than {MAX_NESTING} levels deep"
             raise self.file.error(self.start, cause)
 
 
@@ -203,6 +202,16 @@ def _flattened(text: str) -> str:
         if not removed:
             break
     return text
+
+
+def _last_parentheses(text: str) -> str:
+    """What stands between the `)` that ends a text and its `(`."""
+    depth = 0
+    for bracket in reversed([*_BRACKETS["("].finditer(text)]):
+        depth += 1 if bracket[0] == ")" else -1
+        if depth == 0:
+            return text[bracket.end() : -1]
+    return ""
 
 
 def _cut_short(file: JavaFile) -> FileError:

@@ -13,6 +13,7 @@ NAME = r"[\w$\udc80-\udcff]+"
 # `>` stays single: whether `>>` is written with a space depends on layout alone in generics.
 TOKEN = re.compile(rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S", re.S)
 
+_SPACED_TOKEN = re.compile(rf"\s*+({TOKEN.pattern})", re.S)  # quicker than searching
 KEYWORDS = frozenset(
     """abstract assert break case catch class continue default do else enum extends false final
     finally for if implements instanceof interface new null private protected public return static
@@ -36,7 +37,8 @@ class Code:
 
     def __init__(self, place: Place) -> None:
         self.place = place
-        self.words: list[str] = TOKEN.findall(place.file.code, place.start, place.end)
+        self._found = [*_SPACED_TOKEN.finditer(place.file.code, place.start, place.end)]
+        self.words: list[str] = [found[1] for found in self._found]
         if '"""' in place.text:
             self.words = [*map(_meaning, self.words)]
         self.words.append("")  # so that looking one past the end, or before the start, is safe
@@ -55,7 +57,7 @@ class Code:
         return tokens(self.place.file.code, self.place.start, self.place.end)
 
     def between(self, first: int, stop: int) -> Place:
-        return Place(self.place.file, self.tokens[first].start, self.tokens[stop - 1].end)
+        return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())
 
     def block_at(self, offset: int) -> Place:
         """The brackets that open at this offset in the file, and what they hold."""

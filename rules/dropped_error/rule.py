@@ -33,7 +33,7 @@ ADDED_UPSTREAM = {
     "Points": ("pointsStatus", "testPoints"),
 }
 HOLDS_A_FAILURE = r"Throwable|Exception\b|Error\b"
-CALL = r"[\w$]+(?=\s*\()"
+CALL = r"[\w$]++(?=\s*\()"
 # Before 8.11 this one stores no status, so no clause could fix it.
 WITHOUT_STATUS = "checkSoftDeletes"
 
@@ -108,10 +108,9 @@ def require_all_stored(segment: Segment) -> None:
         if not any(maker.mentions(holder) for maker in makers):
             raise Unrecognised(field, f"expected a sub-test whose {holder} is stored and rethrown")
 
-    for statement in segment.match.skipped:
-        calls = {call.text for call in statement.search(CALL)}
-        for method in file.reached_from(m for m in file.members if m.name in calls):
-            is_exempt = method.name == WITHOUT_STATUS and method.head.mentions("void")
-            if method.mentions("catch") and not is_exempt:
-                message = f"expected the result of {method.name} to be stored and rethrown"
-                raise Unrecognised(statement, message)
+    calls = {call.text: call for each in segment.match.skipped for call in each.search(CALL)}
+    for method in file.reached_from(m for m in file.members if m.name in calls):
+        is_exempt = method.name == WITHOUT_STATUS and method.head.mentions("void")
+        if method.mentions("catch") and not is_exempt:
+            message = f"expected the result of {method.name} to be stored and rethrown"
+            raise Unrecognised(calls.get(method.name, method.head), message)

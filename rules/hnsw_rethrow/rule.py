@@ -176,7 +176,6 @@ DROPS_REPEATS = Form(
     $deltas[$count++] = $nodes[$i] - $nodes[$i - 1];
     """
 )
-KEEPS_REPEATS = Form("$nodes[$i] -= $nodes[$i - 1];")
 LISTS_A_LEVEL = Form(  # a level's own nodes never repeat
     """
     (? int $_ = ?) $_.consume($nodes);
@@ -296,14 +295,10 @@ def read_graph_test(file: JavaFile) -> GraphTest:
 def writer_keeps_repeats(tree: Tree) -> bool:
     if not (writer := tree.find(WRITER)):
         return False
-    members = writer.containing(DELTA)
-    drops, keeps, levels = (
-        [found for member in members for found in form.search(member)]
-        for form in (DROPS_REPEATS, KEEPS_REPEATS, LISTS_A_LEVEL)
-    )
-    deltas = writer.body.search(DELTA)
-    unsafe = [d for d in deltas if not any(d in known for known in (*drops, *levels))]
-    if any(delta in kept for delta in unsafe for kept in keeps):
+    drops = [found for m in writer.containing("continue") for found in DROPS_REPEATS.search(m)]
+    levels = [found for m in writer.containing("consume") for found in LISTS_A_LEVEL.search(m)]
+    unsafe = [d for d in writer.body.search(DELTA) if not any(d in m for m in (*drops, *levels))]
+    if any(delta.text.startswith("-=") for delta in unsafe):  # in place, so it can drop nothing
         return True
     for place in unsafe or ([] if drops else [writer.classes[0].head]):
         raise Unrecognised(

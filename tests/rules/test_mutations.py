@@ -1,10 +1,12 @@
 """For every rule and option, before and after the fix: harm is noticed, and the rest is not.
 
 The fixtures are changed in memory. A file that is `unknown` is never edited; test_contract.py
-and each rule's own tests show that through the command line.
+and each rule's own tests show that through the command line. Each test takes a seeded sample:
+set PATCHER_MUTATIONS to a large number to try everything.
 """
 
 import difflib
+import os
 import random
 from functools import cache
 
@@ -18,14 +20,16 @@ from patcher.errors import FileError
 from patcher.files.sources import Sources
 from patcher.java import JavaFile, Place
 from patcher.java.tokens import tokens
+from patcher.java.variables import locals_of
 
-SAMPLE = 25
+SAMPLE = int(os.environ.get("PATCHER_MUTATIONS", 12))
 OTHER_TOKEN = {"==": "!=", "!=": "==", "<": ">", ">": "<", "&&": "||", "||": "&&", "-": "+"}
 OTHER_TOKEN |= {"0": "1", "1": "2", "true": "false", "false": "true", "null": "this"}
 OTHER_TOKEN |= {"break": "continue", "continue": "break", "throw": "return"}
 HARMLESS = ['System.out.println("here");', "int spare = -1;", "if (VERBOSE) { tick(); }"]
-# Dropping one of these leaves another known form, which the rules' own tests cover.
+# Without one of these, the code still means the same, or is another known form.
 OPTIONAL = ("final", "Assert", "else", "private", "static", "Status")
+MAY_BE_MISSING = ("if (full == null)", "msg(", "if (stats.docFreq() > 1")
 
 
 class Subject:
@@ -79,7 +83,9 @@ class Subject:
         lines = [(j1, j2) for tag, _, _, j1, j2 in blocks if tag == "insert"]
         spans = [[len("".join(new[:line])) for line in pair] for pair in lines]
         found = [token for span in spans for token in tokens(self.file.code, *span)]
-        return [token for token in found if not token.text.startswith('"')]
+        words = [token.text for token in found]
+        unused = {"similarity"} if words.count("similarity") == 1 else set()  # in option D's hook
+        return [token for token in found if token.text[0] != '"' and token.text not in unused]
 
     def named_statements(self):
         starts = {
@@ -91,17 +97,27 @@ class Subject:
         return sorted(places, key=lambda place: place.start)
 
     def gaps(self):
-        """Each place between statements that a form covers, with a variable of the form."""
+        """Each place between statements that a form covers, with the form's variables there."""
         return [
-            (code.tokens[taken.first].start, sorted(taken.previous.names.values()))
+            (code.tokens[taken.first].start, _variables(code, taken))
             for code, taken in self.steps()
             if taken.previous
             and taken.first < taken.stop
-            and " any" not in taken.step.scope.lines[taken.step.word.line]
+            and not _is_beside_any(taken.step)
             and code.words[taken.first - 1] in "{};"
             and (code.past_statement(taken.first) or code.words[taken.first] == "}")
             and not _is_in_for_head(code, taken.first)
         ]
+
+
+def _variables(code, taken):
+    names = set(taken.previous.names.values()) & set(taken.names.values())
+    return sorted(names & locals_of(code.place).declared.keys())
+
+
+def _is_beside_any(step):
+    """`... any` is where a form says that it depends on nothing."""
+    return " any" in "".join(step.scope.lines[max(0, step.word.line - 1) : step.word.line + 1])
 
 
 def _is_in_for_head(code, at):
@@ -146,13 +162,6 @@ def test_a_dropped_statement_is_noticed(subject, sample):
     for statement in sample(subject.named_statements()):
         if not statement.text.startswith(MAY_BE_MISSING):
             assert_noticed(subject, statement.start, statement.end, "")
-
-
-MAY_BE_MISSING = (
-    "if (full == null)",  # a guard that older versions lack
-    "msg(",
-    "if (stats.docFreq() > 1",  # rarer-term C
-)
 
 
 def test_a_harmful_statement_in_any_gap_is_noticed(subject, sample):

@@ -110,7 +110,7 @@ def test_a_check_that_moved_to_another_class_is_not_option_c(target):
         ("A", "  public void testHasAName", "  class DistributionSPL {}\n  void testHasAName"),
         ("A", "instanceof IndriDirichletSimilarity) {\n      // no", "== null) {\n      // no"),
         ("B", COMPARISON, f"{COMPARISON} && isMonotonic(model)"),
-        ("C", "} finally", "Checks.rarer(model, stats, usual); } finally"),
+        ("C", "} finally", "Checks.rarer(model, field, stats); } finally"),
         ("D", "return true;", "return false;"),
     ],
 )

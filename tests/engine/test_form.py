@@ -1,0 +1,112 @@
+"""The pattern language, on code that has nothing to do with Lucene."""
+
+from pathlib import Path
+
+import pytest
+
+from patcher.edit import in_order, splice
+from patcher.form import Change, Form
+from patcher.java import JavaFile, Unrecognised
+
+
+def method(body):
+    return JavaFile(Path("A.java"), f"class A {{\n  void f() {{\n{body}\n  }}\n}}\n").members[0]
+
+
+def form(body, **options):
+    return Form("void f() {", body, "}", **options)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "fits", "does_not"),
+    [
+        ("$a = $b; $a++;", "x = y; x++;", ["x = x; x++;", "x = y; y++;", "x = null; x++;"]),
+        ("g($$a, $$a);", "g(h(1, 2) + 1, h(1,2)+1);", ["g(1, 2);", "g(1, 1, 1, 1);"]),
+        ("g($$$_);", "g();", ["g().h();"]),
+        ('g("...");', 'g("a" + (b) + c.d);', ['g("a" + b());', "g(a);", 'g("a" + b++);']),
+        ("(| a(); | b(); |) c();", "b(); c();", ["c();"]),
+        ("g(1 (? , 2 ?));", "g(1);", ["g(1, 3);"]),
+        ("g(1 (* , 2 *));", "g(1, 2, 2);", ["g(1, 2, 3);"]),
+        ("Cart $c = g();", "final var $x = g();", ["List c = g();"]),
+        ("assertTrue(a);", 'Assert.assertTrue("why", a);', ["Mine.assertTrue(a);"]),
+        ("assertEquals(a, b);", "assertEquals(a, b);", ["assertEquals(c, a, b);"]),
+    ],
+)
+def test_syntax(pattern, fits, does_not):
+    assert form(pattern).match(method(fits))
+    for body in does_not:
+        with pytest.raises(Unrecognised):
+            form(pattern).match(method(body))
+
+
+@pytest.mark.parametrize(
+    ("statement", "gaps_that_allow_it"),
+    [
+        ("other.n = n();", ["", "...", "... not($n)", "... any"]),
+        ('System.out.println("at " + n);', ["", "...", "... not($n)", "... any"]),
+        ("while (busy()) { if (ok) break; }", ["", "...", "... not($n)", "... any"]),
+        (
+            "try { a(); } catch (E e) { b(); } finally { c(); }",
+            ["", "...", "... not($n)", "... any"],
+        ),
+        ("if (bad) throw e; else if (worse) fail();", ["...", "... not($n)", "... any"]),
+        ("log(n);", ["...", "... any"]),
+        ("n >>= 1;", ["... any"]),
+        ("--n;", ["... any"]),
+        ("LIMIT = 0;", ["... any"]),
+        ("log(secret);", ["... any"]),
+        ("throw e;", ["... any"]),
+        ("if (done) return;", ["... any"]),
+        ("for (;;) { break outer; }", ["... any"]),
+        ("if (sometimes)", []),
+    ],
+)
+@pytest.mark.parametrize("gap", ["", "...", "... not($n)", "... any"])
+def test_what_may_stand_in_between(statement, gaps_that_allow_it, gap):
+    pattern = form(f"int $n = 0; {gap} use($n, LIMIT);", never="secret")
+    code = method(f"int n = 0; {statement} use(n, LIMIT);")
+    if gap in gaps_that_allow_it:
+        assert [place.text for place in pattern.match(code).skipped] == [statement]
+    else:
+        with pytest.raises(Unrecognised):
+            pattern.match(code)
+
+
+def test_it_backs_up_from_a_statement_that_only_looks_right():
+    match = form("int $n = -1; use($n);").match(method("int tries = -1; int up = -1; use(up);"))
+    assert match["$n"] == "up"
+
+
+def test_a_nested_form_has_its_own_holes_each_time():
+    close = Form("$each.close($why);")
+    match = form("int $why = 0; (* $CLOSE *)", CLOSE=close).match(
+        method("int w = 0; a.close(w); b.close(w);")
+    )
+    assert [found["$each"] for found in match.of(close)] == ["a", "b"]
+
+
+CHECKED = Change(
+    "A",
+    """
+    + int $size = $items.size();
+    - sell($items);
+    + sell($items, $size);
+    """,
+)
+
+
+def test_a_change_is_made_with_free_names_and_then_recognised():
+    pattern, code = (
+        form("sell($items);", changes=[CHECKED]),
+        method("    size(); \n    sell(cart);"),
+    )
+    match = pattern.match(code)
+    assert match.option is None
+    after = splice(code.file, in_order(match.make("A")))
+    assert "    int size2 = cart.size();\n    sell(cart, size2);\n" in after.text
+    assert pattern.match(after.members[0]).option == "A"
+
+
+def test_a_hunk_must_fit_its_form_in_one_place():
+    with pytest.raises(ValueError, match="in 2 places"):
+        form("sell($items);\nsell($items);", changes=[CHECKED]).match(method(""))
