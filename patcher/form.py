@@ -215,7 +215,7 @@ def _difference(member: Member, miss: Miss) -> Unrecognised:
         (r" ?\(\? .*? \?\)", ""),
         (r"\(\| (.*?) \| .*? \|\)", r"\1"),
         (r"\([|?*]|[|?*]\)|^\| ", ""),
-        (r"\$\$+\w+|\$_", "..."),
+        (r"\$\$+\w+|\$[A-Z_]+\b", "..."),
     ):
         expected = re.sub(syntax, shown, expected)
     expected = fill(miss.names, expected).strip()

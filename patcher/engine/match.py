@@ -60,19 +60,19 @@ class Matcher:
         self.code, self.words = code, code.words
         self.miss: Miss | None = None
         """The difference that it came to last, on the way that got furthest."""
+        self._tried: set[tuple[Step, int, frozenset[tuple[str, str]]]] = set()
         # Backing up could take quadratic time or worse. This keeps it linear in the code.
         self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
 
     def match(self, first: Step, start: int = 0, names: Names | None = None) -> list[Taken] | None:
         """The first way in which the pattern fits the tokens from `start` on."""
         ways = [_Way(first, start, names or {}, None, 0)]
-        tried: dict[tuple[Step, int, int], Names] = {}
+        self._tried.clear()
         while ways:
             step, at, bound, trail, score, must_skip = ways.pop()
             if step and must_skip:
-                if at == start or (key := (step, at, id(bound))) in tried:
+                if at == start or self._was_tried(step, at, bound):
                     continue
-                tried[key] = bound  # keeps the id in use
                 if (stop := self._skip(step, at, bound)) is None:
                     continue
                 trail, at = Taken(step, at, stop, bound, True, trail), stop
@@ -120,8 +120,16 @@ class Matcher:
             trail = Taken(step, at, stop, names, False, trail)
             if kind is Kind.LEAVE:
                 names = {hole: name for hole, name in names.items() if hole in step.scope.spelled}
+                if self._was_tried(step, at, names):
+                    return None
             step, at = step.next, stop
         return None
+
+    def _was_tried(self, step: Step, at: int, names: Names) -> bool:
+        """Whether another way has come to this point already, and so has failed from here."""
+        known = len(self._tried)
+        self._tried.add((step, at, frozenset(names.items())))
+        return len(self._tried) == known
 
     def _fill(self, step: Step, at: int, names: Names) -> Iterator[tuple[int, Names]]:
         """Each way to fill a hole from here: where it would end, and the names after that."""

@@ -93,6 +93,13 @@ def test_any_break_in_the_way_from_a_catch_to_the_verdict_is_unknown(target, old
     assert_unknown(RULE, target)
 
 
+def test_a_difference_after_many_sub_tests_is_still_named(target):
+    stores = "".join(f"result.status{n} = testVectors(leaf, out);" for n in range(40))
+    change(target, STORE, STORE + stores)
+    change(target, "result.error = t;", "result.error = null;")
+    assert_unknown(RULE, target, "found `result.error = null;`")
+
+
 def test_two_rules_fix_one_file_in_the_order_of_its_sub_tests(target):
     delete_clause(target, "indexSortStatus")
     assert patcher("apply", target).status == 0
