@@ -31,13 +31,20 @@ from patcher.engine.match import Matcher, Miss, Names, Taken
 from patcher.engine.pattern import ASSERTIONS, Kind, Part, Scope, Step, Word, link, words_of
 from patcher.engine.replay import Block, fill, replay
 from patcher.java import Member, Place, Unrecognised
-from patcher.java.layout import line_end, line_start
 from patcher.java.tokens import Code
 
 __all__ = ["Change", "Form", "Match", "fill"]
 
 _SPELLED = re.compile(r"(?<![\w$.])[\w$]+(?![\w$(])|\$+\w+")
-_LONGEST_QUOTE = 120
+_ENDS_STATEMENT = re.compile(r"^(?:/|\.\.\.)|(?:[;{}]|\$[A-Z_]{2,}|\.\.\.)(?: [|?*]\))*$")
+_AS_JAVA = (
+    (r"\(\| ([^|]*(?:\|\|[^|]*)*) \| .*? \|\)", r"\1"),  # the first of some alternatives
+    (r"\([|?*] | [|?*]\)|^\| |(?<=\.\.\.) any| not\(.*?\)", ""),
+    (r"\$\$+\w+|\$[A-Z_]+\b", "..."),
+    (r"\w+\. (?=\.\.\.)", ""),
+    (r"(?<=\w\.) ", ""),
+)
+_LONGEST_QUOTE = 160
 
 
 class Change:
@@ -130,7 +137,8 @@ class Form:
         nested = {f"${name}": form._link for name, form in self._forms.items()}
         parts: list[Part] = [nested.get(word.text, word) for word in words]
         leave = Step(Word(Kind.LEAVE, ""), outer, then)
-        return link(parts, Scope(lines, outer.never.union(self._never), spelled), leave)
+        never = outer.never.union(self._never)
+        return link(parts, Scope(lines, never, spelled, is_changed=bool(change)), leave)
 
 
 class Match(Place):
@@ -207,17 +215,27 @@ def _require_junit(member: Member, trail: list[Taken]) -> None:
 
 
 def _difference(member: Member, miss: Miss) -> Unrecognised:
-    file, at = member.file, member.code.tokens[min(miss.at, len(member.code.tokens) - 1)].start
-    start, end = line_start(file.text, at), line_end(file.text, at)
-    found = " ".join(file.code[max(start, at - _LONGEST_QUOTE // 2) : end].split())
-    expected = miss.step.scope.lines[miss.step.word.line]
-    for syntax, shown in (
-        (r" ?\(\? .*? \?\)", ""),
-        (r"\(\| (.*?) \| .*? \|\)", r"\1"),
-        (r"\([|?*]|[|?*]\)|^\| ", ""),
-        (r"\$\$+\w+|\$[A-Z_]+\b", "..."),
-    ):
-        expected = re.sub(syntax, shown, expected)
-    expected = fill(miss.names, expected).strip()
-    message = f"in {member.name}, expected `{expected}` but found `{found[:_LONGEST_QUOTE]}`"
-    return Unrecognised(Place(file, at, start + len(file.code[start:end].rstrip())), message)
+    code = member.code
+    last = len(code.words) - 2
+    first = stop = min(miss.at, last)
+    while stop < last and code.words[stop] not in ("{", "}", ";"):
+        stop = min(code.past(stop) or stop + 1, last)
+    found = code.between(first, stop + 1)
+    quoted = textwrap.shorten(found.text, _LONGEST_QUOTE, placeholder=" ...")
+    return Unrecognised(
+        found, f"in {member.name}, expected `{_expected(miss)}` but found `{quoted}`"
+    )
+
+
+def _expected(miss: Miss) -> str:
+    """The form's statement at a miss, as plain Java."""
+    lines, first = miss.step.scope.lines, miss.step.word.line
+    stop = first + 1
+    while first and not _ENDS_STATEMENT.search(lines[first - 1]):
+        first -= 1
+    while stop < len(lines) and not _ENDS_STATEMENT.search(lines[stop - 1]):
+        stop += 1
+    text = " ".join(lines[first:stop])
+    for syntax, shown in _AS_JAVA:
+        text = re.sub(syntax, shown, text)
+    return fill(miss.names, text).strip()

@@ -40,6 +40,7 @@ class Miss(NamedTuple):
 
     score: int
     at: int
+    """The first token of the statement."""
     step: Step
     names: Names
 
@@ -235,11 +236,14 @@ class Matcher:
     def _note_miss(self, step: Step, at: int, names: Names, score: int) -> None:
         if self.miss and score + _STATEMENT < self.miss.score:
             return
-        if score % _STATEMENT < 3:  # many statements start alike, so this is no progress
+        if score % _STATEMENT < 4:  # many statements start alike, so this is no progress
             score -= score % _STATEMENT
-            while self.words[at - 1] not in ("{", "}", ";", ""):
-                at -= 1
-        if not self.miss or (score, at) >= self.miss[:2]:
+        at, last = self.code.statement_start(at), self.miss
+        if last and (score, at) == last[:2]:
+            is_better = step.is_usual and not last.step.is_usual
+        else:
+            is_better = not last or (score, at) > last[:2]
+        if is_better:
             self.miss = Miss(score, at, step, names)
 
     def _spend(self, work: int) -> None:

@@ -70,6 +70,11 @@ class Code:
             return None
         return self.partners.get(at, at) + 1
 
+    def statement_start(self, at: int) -> int:
+        while self.words[at - 1] not in ("{", "}", ";", ""):
+            at -= 1
+        return at
+
     def past_statement(self, start: int) -> int | None:
         """Past the statement of a block that starts here, if one does."""
         words, open_ifs = self.words, 0

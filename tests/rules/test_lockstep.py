@@ -82,7 +82,12 @@ def test_a_loop_whose_step_a_continue_would_skip_is_not_edited(target):
     head = "for (int doc = prunedDocs.nextDoc(); ; doc = prunedDocs.nextDoc()) {"
     change(target, head, "int doc = prunedDocs.nextDoc();\nwhile (true) {")
     change(target, "      }\n    }\n\n    // In", "doc = prunedDocs.nextDoc(); } }\n// In")
-    assert_unknown(RULE, target, "expected `for (int doc2 = prunedDocs", "found `int doc = prunedDocs.nextDoc();`")
+    assert_unknown(
+        RULE,
+        target,
+        "expected `for (int doc2 = prunedDocs",
+        "found `int doc = prunedDocs.nextDoc();`",
+    )
 
 
 @pytest.mark.parametrize(
