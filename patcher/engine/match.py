@@ -239,8 +239,9 @@ class Matcher:
         if score % _STATEMENT < 4:  # many statements start alike, so this is no progress
             score -= score % _STATEMENT
         at, last = self.code.statement_start(at), self.miss
-        if last and (score, at) == last[:2]:
-            is_better = step.is_usual and not last.step.is_usual
+        if last and (score, at) == last[:2]:  # name what is stock, and not optional
+            new, old = ((each.scope.is_changed, each.is_optional) for each in (step, last.step))
+            is_better = new < old
         else:
             is_better = not last or (score, at) > last[:2]
         if is_better:

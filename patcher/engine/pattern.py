@@ -64,8 +64,7 @@ class Step:
         self.kind, self.text, self.word, self.scope = word.kind, word.text, word, scope
         self.next = next
         self.branches: list[Step] = []
-        self.is_usual = not scope.is_changed
-        """Stock, and not optional: the best thing to name as what was expected."""
+        self.is_optional = False
         self.expand: Callable[[], Step] | None = None
         """Gives `next` on first use, so that a form is compiled only if the code gets that far."""
         self.label: object = None
@@ -105,7 +104,7 @@ def link(parts: Sequence[Part], scope: Scope, then: Step | None = None) -> Step:
             step = part(step, scope)
         elif part.kind is not Kind.FORK:
             step = Step(part, scope, step)
-            step.is_usual &= all(fork.text == "|)" for fork, _ in groups)
+            step.is_optional = any(fork.text != "|)" for fork, _ in groups)
         elif part.text.endswith(")"):
             fork = Step(part, scope)
             fork.branches = [] if part.text == "|)" else [step]
