@@ -1,9 +1,9 @@
 """Put a rule's fix on trial: choose its scenarios and the code to run, and judge the outcomes."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
+from statistics import fmean
 from typing import NamedTuple
 
 from patcher.engine.plan import Result
@@ -57,11 +57,13 @@ class Row(NamedTuple):
             if scenario.unknown_only:
                 return "NOT SHOWN"
             return "NOT FIXED" if scenario.shows_bug else "HARM"
+        state, failed_before = self.result.finding.state, before and before.status is Status.FAILED
+        # In a half-made or unsafe fix, the harm that it does is the bug.
+        if failed_before and (scenario.shows_bug or state is State.PARTIAL):
+            return "proved"
         if not scenario.shows_bug:
             return "no harm"
-        if before and before.status is Status.FAILED:
-            return "proved"
-        return "NOT SHOWN" if before and self.result.finding.state is State.AFFECTED else "holds"
+        return "NOT SHOWN" if before and state is State.AFFECTED else "holds"
 
     @property
     def is_ok(self) -> bool:
@@ -166,9 +168,11 @@ def _letters(result: Result) -> list[str]:
 
 def _shortfall(rows: Sequence[Row]) -> tuple[float, ...]:
     """How badly the code fits an option. If no bug scenario passes, it is not like it at all."""
-    if not any(row.is_ok for row in rows if row.scenario.shows_bug):
-        return (math.inf,)
-    return sum(not row.is_ok for row in rows), sum(row.verdict == "known limit" for row in rows)
+    still_show = [not row.is_ok for row in rows if row.scenario.shows_bug]
+    if all(still_show):
+        return (1,)
+    wrong = sum(not row.is_ok for row in rows)
+    return fmean(still_show), wrong, sum(row.verdict == "known limit" for row in rows)
 
 
 def _outcome(scenario: Scenario, reports: Reports) -> Outcome:

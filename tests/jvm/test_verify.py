@@ -66,7 +66,7 @@ BLOOM = """
 
   static BloomStatus testBloom() { return new BloomStatus(); }
 
-  private static void msg("""
+  public static void main("""
 
 
 def test_right_fixes_by_hand_hold_and_get_their_commands(release, checkout):
@@ -115,7 +115,7 @@ BROKEN = [
             ("the same, by one ulp", "NOT FIXED"),
         ),
         "dropped-error": (
-            [(RUN_POINTS, "testBloom();"), ("  private static void msg(", BLOOM)],
+            [(RUN_POINTS, "testBloom();"), ("  public static void main(", BLOOM)],
             ("every sub-test and every status", "NOT SHOWN"),
         ),
     },
@@ -155,6 +155,16 @@ def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, broken):
     assert (report["verdict"], report["accept"]) == ("not proved", [])
     assert {row["state"] for row in report["results"]} == {"unknown"}
     assert {(rule, *row) for rule, (_, row) in broken.items()} <= set(wrong(report))
+
+
+def test_the_harm_of_an_unsafe_fix_is_what_the_safe_one_is_proved_on(checkout):
+    top = checkout("9.12.3")
+    patcher("apply", "--select", "rarer-term", "--fix", "B", "--unsafe", top)
+    report = verify("--select", "rarer-term", top)
+    assert report["verdict"] == "proved"
+    assert "Lucene's own models" in [
+        r["scenario"] for r in report["results"] if r["verdict"] == "proved"
+    ]
 
 
 def test_option_d_runs_the_trees_own_suites(checkout):

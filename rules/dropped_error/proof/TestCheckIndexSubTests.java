@@ -31,6 +31,11 @@ import org.apache.lucene.tests.util.LuceneTestCase;
 public class TestCheckIndexSubTests extends LuceneTestCase {
   private static final int NUM_DOCS = 4;
   private static final boolean[] BOTH = {false, true};
+  //#if since 8.11
+  private static final String TRIED_ELSEWHERE = "(Hnsw|SoftDelete?s).*"; // 9.x has it misspelt
+  //#else
+  private static final String TRIED_ELSEWHERE = "Hnsw.*";
+  //#endif
 
   /** The methods that were running when a fault was planted and then stored. */
   private final Set<String> failedMethods = new HashSet<>();
@@ -87,7 +92,7 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
     untried.removeAll(faulted);
     untried.removeAll(Arrays.asList(null, "check soft deletes"));
     for (Class<?> status : statuses) {
-      if (holdsError(status) && status.getSimpleName().matches("(SoftDeletes|Hnsw).*") == false) {
+      if (holdsError(status) && status.getSimpleName().matches(TRIED_ELSEWHERE) == false) {
         untried.add(status.getSimpleName());
       }
     }

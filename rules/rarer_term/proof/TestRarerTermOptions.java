@@ -20,14 +20,10 @@ import org.apache.lucene.tests.util.LuceneTestCase;
 @LuceneTestCase.SuppressSysoutChecks(bugUrl = "the suite prints the scores that it rejects")
 public class TestRarerTermOptions extends LuceneTestCase {
 
-  public void testNoEmptyPromise() throws Exception {
+  public void testPromiseIsGone() throws Exception {
     byte[] source = Files.readAllBytes(Paths.get(System.getProperty("patcher.source")));
-    if (promisesCheck(new String(source, StandardCharsets.UTF_8))) {
-      expectThrows(
-          AssertionError.class,
-          "the javadoc promises a check that accepts an inverted IDF",
-          new Suite(new InvertedIdfSimilarity(), true)::runOneRound);
-    }
+    String text = new String(source, StandardCharsets.UTF_8);
+    assertFalse("the javadoc still promises the check", promisesCheck(text));
   }
 
   /** However the javadoc is worded, a second scorer in a draw is what is left of the check. */
