@@ -1,6 +1,5 @@
 """How CheckIndex tests a segment: it stores each sub-test's status, then rethrows their errors."""
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -83,7 +82,7 @@ THROW = '  throw new $Failure("$title test failed");\n}'
 THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.error);\n}'
 
 STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
-RETURNS_NULL = r"\breturn\b[^;]*\bnull\s*[;:]"
+RETURNS_NULL = r"return\b[^;]*\bnull\s*[;:]"
 READS_GRAPHS = r"HnswGraph|getGraph\b"
 
 
@@ -100,7 +99,7 @@ class SubTest(NamedTuple):
 
     @property
     def is_hnsw(self) -> bool:
-        return any(re.search(READS_GRAPHS, runner.text) for runner in self.runners)
+        return any(runner.has(READS_GRAPHS) for runner in self.runners)
 
 
 class Segment(NamedTuple):

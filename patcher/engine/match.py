@@ -6,7 +6,8 @@ are tests of the text, not proofs.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from patcher.engine.pattern import Kind, Step, is_name
@@ -16,11 +17,14 @@ from patcher.java.tokens import Code
 Names = Mapping[str, str]
 """What each `$hole` stands for."""
 
+# Looking these up on the enum would take a third of the matcher's time.
+_END, _ENTER, _LEAVE, _GAP, _RUN = Kind.END, Kind.ENTER, Kind.LEAVE, Kind.GAP, Kind.RUN
+_STATEMENT_ENDS = frozenset("{};")
 _ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--"])
 _THROWS = frozenset(["throw", "fail"])
 _JUMPS = frozenset(["return", "break", "continue", "yield"])
 _PRINTS = [f"System.{stream}.print{ln}(" for stream in ("out", "err") for ln in ("", "ln")]
-_WORK_PER_TOKEN = 50
+_WORK_PER_TOKEN = 40
 _STATEMENT = 1_000_000  # in a score, one whole statement outweighs any number of tokens
 
 
@@ -45,81 +49,97 @@ class Miss(NamedTuple):
     names: Names
 
 
-class _Way(NamedTuple):
-    """A way on that has not been tried yet."""
-
-    step: Step | None
-    at: int
-    names: Names
-    trail: Taken | None
-    score: int
-    must_skip: bool = False
+# A way that has not been tried yet: the next step, the next token, the names so far, the trail,
+# the score, and whether it begins by passing over a statement.
+_Way = tuple[Step | None, int, Names, Taken | None, int, bool]
 
 
 class Matcher:
     def __init__(self, code: Code) -> None:
         self.code, self.words = code, code.words
-        self.miss: Miss | None = None
-        """The difference that it came to last, on the way that got furthest."""
+        self._misses: list[tuple[int, int, Step, Names]] = []
         self._tried: set[tuple[Step, int, frozenset[tuple[str, str]]]] = set()
         # Backing up could take quadratic time or worse. This keeps it linear in the code.
         self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
 
     def match(self, first: Step, start: int = 0, names: Names | None = None) -> list[Taken] | None:
         """The first way in which the pattern fits the tokens from `start` on."""
-        ways = [_Way(first, start, names or {}, None, 0)]
+        ways: list[_Way] = [(first, start, names or {}, None, 0, False)]
         self._tried.clear()
         while ways:
             step, at, bound, trail, score, must_skip = ways.pop()
+            self._spend(1)
             if step and must_skip:
                 if at == start or self._was_tried(step, at, bound):
                     continue
                 if (stop := self._skip(step, at, bound)) is None:
                     continue
                 trail, at = Taken(step, at, stop, bound, True, trail), stop
-            if found := self._follow(_Way(step, at, bound, trail, score), ways):
+            if found := self._follow(step, at, bound, trail, score, ways):
                 return _in_order(found)
         return None
 
-    def _follow(self, way: _Way, ways: list[_Way]) -> Taken | None:
+    @property
+    def miss(self) -> Miss | None:
+        """The difference on the way that got furthest. A stock, required step wins a tie."""
+        furthest = max((score // _STATEMENT for score, *_ in self._misses), default=0)
+        starts = cache(self.code.statement_start)
+        misses = (
+            # Many statements start alike, so a few tokens are no progress.
+            Miss(score if score % _STATEMENT >= 4 else 0, starts(at), step, names)
+            for score, at, step, names in self._misses
+            if score // _STATEMENT == furthest
+        )
+        return max(
+            misses,
+            key=lambda m: (m.score, m.at, not m.step.scope.is_changed, not m.step.is_optional),
+            default=None,
+        )
+
+    def _follow(
+        self,
+        step: Step | None,
+        at: int,
+        names: Names,
+        trail: Taken | None,
+        score: int,
+        ways: list[_Way],
+    ) -> Taken | None:
         """Go on until the pattern ends or fails, and note each other way that could be taken."""
-        step, at, names, trail, score, _ = way
         words = self.words
         while step:
-            self._spend(1)
-            kind, stop = step.kind, at
-            if kind is Kind.END:
-                return trail
-            if kind is Kind.FORK:
-                ways += [_Way(other, at, names, trail, score) for other in step.branches[:0:-1]]
+            kind, text, stop = step.kind, step.text, at
+            if step.branches:
+                ways += [(other, at, names, trail, score, False) for other in step.branches[:0:-1]]
                 step = step.branches[0]
                 continue
-            if kind is Kind.ENTER:
+            if kind is _END:
+                return trail
+            if kind is _ENTER:
                 step.next = step.next or (step.expand and step.expand())
-            elif kind is not Kind.LEAVE:
-                is_loose = not step.scope.is_exact
-                if is_loose and words[at - 1] in ("{", "}", ";"):
-                    ways.append(_Way(step, at, names, trail, score, must_skip=True))
-                if kind is Kind.GAP:
+            elif kind is not _LEAVE:
+                if not step.scope.is_exact:
+                    if words[at - 1] in _STATEMENT_ENDS:
+                        ways.append((step, at, names, trail, score, True))
+                    stop += words[at] == "final" != text and kind is not _RUN
+                if kind is _GAP:
                     step = step.next
                     continue
-                stop += is_loose and words[at] == "final" != step.text and kind is not Kind.RUN
-                if step.text == words[stop] and kind in (Kind.JAVA, Kind.EXACT):
+                if text == words[stop] and step.is_token:
                     stop += 1
-                elif fits := [*self._fill(step, stop, names)]:
-                    (stop, filled), *others = fits
-                    for other, known in reversed(others):
-                        taken = Taken(step, at, other, known, False, trail)
-                        ways.append(_Way(step.next, other, known, taken, score + 1))
-                    score -= filled is not names  # a new hole would take anything
-                    names = filled
+                elif fits := [] if step.is_token else [*self._fill(step, stop, names)]:
+                    for stop, filled in fits[:0:-1]:
+                        taken = Taken(step, at, stop, filled, False, trail)
+                        ways.append((step.next, stop, filled, taken, score + 1, False))
+                    score -= fits[0][1] is not names  # a new hole would take anything
+                    stop, names = fits[0]
                 else:
-                    self._note_miss(step, at, names, score)
+                    self._misses.append((score, at, step, names))
                     return None
-                is_whole = step.text in ("{", "}", ";")
+                is_whole = text in _STATEMENT_ENDS
                 score = (score // _STATEMENT + 1) * _STATEMENT if is_whole else score + 1
             trail = Taken(step, at, stop, names, False, trail)
-            if kind is Kind.LEAVE:
+            if kind is _LEAVE:
                 names = {hole: name for hole, name in names.items() if hole in step.scope.spelled}
                 if self._was_tried(step, at, names):
                     return None
@@ -149,18 +169,21 @@ class Matcher:
                 elif names.get(hole, text := " ".join(self.words[at:stop])) == text:
                     yield stop, {**names, hole: text}
 
-    def _run_ends(self, step: Step, at: int, names: Names) -> Iterator[int]:
-        is_list = step.text.startswith("$$$")
-        follower = step.next.text if step.next and step.next.kind is Kind.JAVA else None
+    def _run_ends(self, step: Step, start: int, names: Names) -> Iterator[int]:
+        is_list, at = step.text.startswith("$$$"), start
+        follower = step.next.text if step.next and step.next.is_token else None
         if is_list:
             yield at
         while self.words[at] not in (("{",) if is_list else ("{", ";", ",")):
-            stop = self.code.past(at)
-            if stop is None or not self._only_reads(step, at, stop, names):
-                return
-            if follower in (None, self.words[stop]):
-                yield stop
+            if (stop := self.code.past(at)) is None:
+                break
             at = stop
+            if follower in (None, self.words[stop]):
+                if not self._only_reads(step, start, stop, names):
+                    break
+                start = stop
+                yield stop
+        self._spend(at - start)
 
     def _past_message(self, start: int) -> int | None:
         """Past an argument that is text: strings and variables, and nothing that runs."""
@@ -183,13 +206,14 @@ class Matcher:
             return None
         words = self.words[at:stop]
         self._spend(len(words))
-        if "".join(words[:6]) in _PRINTS and self._past_message(at + 6) == stop - 2:
+        is_print = words[0] == "System" and "".join(words[:6]) in _PRINTS
+        if is_print and self._past_message(at + 6) == stop - 2:
             return stop
         if step.kind is not Kind.GAP:
-            is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, [*names], names)
+            is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, names, names)
         else:
             lenience, _, excluded = step.text.removesuffix(")").partition("not(")
-            if self._names(at, stop, excluded.split(), names):
+            if excluded and self._names(at, stop, excluded.split(), names):
                 return None
             if "any" in lenience:
                 return stop
@@ -197,11 +221,11 @@ class Matcher:
         is_harmless = is_harmless and self._only_reads(step, at, stop, names)
         return stop if is_harmless and not self._jumps(at, stop) else None
 
-    def _names(self, first: int, stop: int, wanted: list[str], names: Names) -> bool:
+    def _names(self, first: int, stop: int, wanted: Collection[str], names: Names) -> bool:
         """Whether the tokens have one of these words, or the variable in one of these holes."""
         present = set(self.words[first:stop])
         variables = {names[hole] for hole in wanted if hole in names} & present
-        return not present.isdisjoint(wanted) or any(self._variables(first, stop, variables))
+        return not present.isdisjoint(wanted) or bool([*self._variables(first, stop, variables)])
 
     def _variables(self, first: int, stop: int, wanted: set[str]) -> Iterator[int]:
         words = self.words
@@ -213,12 +237,17 @@ class Matcher:
         """Whether the tokens avoid the form's `never` words, and assign none of its variables."""
         words = self.words
         self._spend(stop - first)
-        own = step.scope.spelled.union(" ".join(names.values()).split())
-        return not self._names(first, stop, [*step.scope.never], names) and not any(
+        if step.scope.never and self._names(first, stop, step.scope.never, names):
+            return False
+        present = set(words[max(first - 1, 0) : stop + 1])
+        if present.isdisjoint(_ASSIGNMENTS) and present.isdisjoint(("<=", ">=")):
+            return True
+        own = present & step.scope.spelled | present.intersection(" ".join(names.values()).split())
+        return not any(
             words[at + 1] in _ASSIGNMENTS
             or words[at - 1] in ("++", "--")
             or "".join(words[at + 1 : at + 4]).startswith(("<<=", ">>=", ">>>="))
-            for at in self._variables(first, stop, set(words[first:stop]) & own)
+            for at in self._variables(first, stop, own)
         )
 
     def _jumps(self, first: int, stop: int) -> bool:
@@ -232,20 +261,6 @@ class Matcher:
                 if at >= loop_end or not stays:
                     return True
         return False
-
-    def _note_miss(self, step: Step, at: int, names: Names, score: int) -> None:
-        if self.miss and score + _STATEMENT < self.miss.score:
-            return
-        if score % _STATEMENT < 4:  # many statements start alike, so this is no progress
-            score -= score % _STATEMENT
-        at, last = self.code.statement_start(at), self.miss
-        if last and (score, at) == last[:2]:  # name what is stock, and not optional
-            new, old = ((each.scope.is_changed, each.is_optional) for each in (step, last.step))
-            is_better = new < old
-        else:
-            is_better = not last or (score, at) > last[:2]
-        if is_better:
-            self.miss = Miss(score, at, step, names)
 
     def _spend(self, work: int) -> None:
         self._work_left -= work

@@ -15,7 +15,7 @@ from patcher.java.tokens import KEYWORDS, NAME, TOKEN
 
 ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assertNotNull")
 _MARKS = r"\([|?*]|[|?*]\)|\.\.\.(?: any)?(?: not\([^)]*\))?"
-_WORD = re.compile(f"{_MARKS}|{TOKEN.pattern}")
+_WORD = re.compile(f"{_MARKS}|{TOKEN}")
 _IDENTIFIER = re.compile(rf"(?!\d){NAME}")
 _QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
 _MESSAGE = '(? "..." , ?)'
@@ -34,6 +34,9 @@ class Kind(Enum):
     ENTER = auto()
     LEAVE = auto()
     END = auto()
+
+
+_TOKENS = (Kind.JAVA, Kind.EXACT)
 
 
 class Word(NamedTuple):
@@ -62,6 +65,7 @@ class Step:
 
     def __init__(self, word: Word, scope: Scope, next: Step | None = None) -> None:
         self.kind, self.text, self.word, self.scope = word.kind, word.text, word, scope
+        self.is_token = word.kind in _TOKENS
         self.next = next
         self.branches: list[Step] = []
         self.is_optional = False
@@ -74,17 +78,13 @@ Part = Word | Callable[[Step, Scope], Step]
 """A word, or a nested form: given the step that follows it, it gives its first."""
 
 
+@cache
 def words_of(line: str, number: int) -> list[Word]:
-    return [Word(kind, text, number, column) for kind, text, column in _split(line)]
+    found = () if line.lstrip().startswith(("//", "/*")) else _WORD.finditer(line)
+    return [Word(_kind(each[0]), each[0], number, each.start()) for each in found]
 
 
 @cache
-def _split(line: str) -> list[tuple[Kind, str, int]]:
-    if line.lstrip().startswith(("//", "/*")):
-        return []
-    return [(_kind(found[0]), found[0], found.start()) for found in _WORD.finditer(line)]
-
-
 def _kind(text: str) -> Kind:
     if text in ("(|", "|", "|)", "(?", "?)", "(*", "*)"):
         return Kind.FORK

@@ -25,6 +25,7 @@ MAX_MEMBER_CHARACTERS = 250_000
 
 Kind = Literal["class", "method", "field", "initializer", "constant"]
 
+_NAME = re.compile(NAME)
 _NEXT = re.compile(r"[^\s;,]")
 _END_OF_HEAD = re.compile(r"[({};=]")
 _END_OF_CONSTANT = re.compile(r"[({};,]")
@@ -64,9 +65,9 @@ class Member(Place):
         listed = head[: head.rfind(")") + 1]
         flat = _ANNOTATION.sub(" ", _flattened(_last_parentheses(listed)))
         return [
-            re.findall(NAME, each)[-2:][0] + "[]" * (each.count("[") + each.count("..."))
+            _NAME.findall(each)[-2:][0] + "[]" * (each.count("[") + each.count("..."))
             for each in flat.split(",")
-            if re.search(NAME, each)
+            if _NAME.search(each)
         ]
 
     @property
@@ -78,7 +79,7 @@ class Member(Place):
 
     @cached_property
     def names_used(self) -> set[str]:
-        return set(re.findall(NAME, self.skeleton))
+        return set(_NAME.findall(self.skeleton))
 
     @cached_property
     def code(self) -> Code:
@@ -157,9 +158,10 @@ def _read_member(
         at = _past_pair(file, stop.start())
     if not stop:
         return Member(Place(file, start, len(text)), "field", "", parent), False
-    head = _ANNOTATION.sub(" ", head + text[at : stop.start()])
+    head += text[at : stop.start()]
+    head = _ANNOTATION.sub(" ", head) if "@" in head else head
     declared = _CLASS.search(head) if stop[0] == "{" else None
-    names = re.findall(NAME, _flattened(head.partition("(")[0]).partition(",")[0]) or [""]
+    names = _NAME.findall(_flattened(head.partition("(")[0]).partition(",")[0]) or [""]
 
     kind: Kind
     if declared:
@@ -197,7 +199,7 @@ def _past_value(file: JavaFile, at: int) -> int:
 
 def _flattened(text: str) -> str:
     """Without what stands in angle brackets or parentheses."""
-    for _ in range(MAX_NESTING):
+    for _ in range(MAX_NESTING if "<" in text or "(" in text else 0):
         text, removed = _INNERMOST.subn(" ", text)
         if not removed:
             break

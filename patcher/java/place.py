@@ -52,6 +52,10 @@ class Place:
             at = text.find(name, at + 1, self.end)
         return None
 
+    def has(self, wanted: str) -> bool:
+        """Whether a regular expression matches here, outside comments and literals."""
+        return bool(re.compile(wanted).search(self.file.skeleton, self.start, self.end))
+
     def search(self, wanted: str) -> list[Place]:
         """The matches of a regular expression, outside comments and literals."""
         found = re.compile(wanted).finditer(self.file.skeleton, self.start, self.end)

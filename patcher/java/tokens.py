@@ -11,9 +11,9 @@ from patcher.java.place import Place
 NAME = r"[\w$\udc80-\udcff]+"
 
 # `>` stays single: whether `>>` is written with a space depends on layout alone in generics.
-TOKEN = re.compile(rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S", re.S)
+TOKEN = rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S"
 
-_SPACED_TOKEN = re.compile(rf"\s*+({TOKEN.pattern})", re.S)  # quicker than searching
+_SPACED_TOKEN = re.compile(rf"\s*+({TOKEN})", re.S)
 KEYWORDS = frozenset(
     """abstract assert break case catch class continue default do else enum extends false final
     finally for if implements instanceof interface new null private protected public return static
@@ -37,7 +37,7 @@ class Code:
 
     def __init__(self, place: Place) -> None:
         self.place = place
-        self._found = [*_SPACED_TOKEN.finditer(place.file.code, place.start, place.end)]
+        self._found = _find_tokens(place.file.code, place.start, place.end)
         self.words: list[str] = [found[1] for found in self._found]
         if '"""' in place.text:
             self.words = [*map(_meaning, self.words)]
@@ -110,8 +110,8 @@ class Code:
 
 def tokens(code: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of code whose comments are blanked."""
-    found = TOKEN.finditer(code, start, len(code) if end is None else end)
-    return [Token(_meaning(token[0]), *token.span()) for token in found]
+    found = _find_tokens(code, start, end)
+    return [Token(_meaning(token[1]), *token.span(1)) for token in found]
 
 
 def words(text: str) -> list[str]:
@@ -124,6 +124,11 @@ def logical_lines(text: str) -> list[str]:
     cuts = [found.end() for found in re.finditer("\n", mask(text).skeleton)]
     lines = (text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
     return [line for line in lines if line]
+
+
+def _find_tokens(code: str, start: int, end: int | None) -> list[re.Match[str]]:
+    # With blanks at the end, the search would scan them again from each one.
+    return [*_SPACED_TOKEN.finditer(code, start, start + len(code[start:end].rstrip()))]
 
 
 def _meaning(token: str) -> str:

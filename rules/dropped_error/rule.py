@@ -94,7 +94,7 @@ def own_sub_tests(segment: Segment) -> list[SubTest]:
 def failure_fields(file: JavaFile) -> list[Member]:
     """The fields that can hold a failure, and the records that have such a component."""
     declarations = (m for m in file.outline if m.kind == "field" or m.head.mentions("record"))
-    return [member for member in declarations if member.head.search(HOLDS_A_FAILURE)]
+    return [member for member in declarations if member.head.has(HOLDS_A_FAILURE)]
 
 
 def require_all_stored(segment: Segment) -> None:
@@ -103,7 +103,7 @@ def require_all_stored(segment: Segment) -> None:
     makers = [segment.match.at("$segment = new"), *(runner.head for runner in runners)]
     for field in failure_fields(file):
         holder = field.parent.name if field.parent and field.kind == "field" else field.name
-        if field.kind != "field" or not field.head.search(r"\bThrowable\s+error\s*$"):
+        if field.kind != "field" or not field.head.has(r"\bThrowable\s+error\s*$"):
             raise Unrecognised(field.head, f"expected {holder} to hold just a `Throwable error`")
         if not any(maker.mentions(holder) for maker in makers):
             raise Unrecognised(field, f"expected a sub-test whose {holder} is stored and rethrown")

@@ -196,7 +196,7 @@ class GraphTest(NamedTuple):
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
-    if not file.body.search(READS_GRAPHS + "|[hH]nsw"):
+    if not file.body.has(r"[hH]nsw|getGraph\b"):
         return Finding(State.ABSENT, "this version has no HNSW graph test")
     test = read_graph_test(file)
     at, option = [test.sub_test.store], test.walk.option
