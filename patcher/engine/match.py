@@ -190,13 +190,17 @@ class Matcher:
         words, stop = self.words, start
         while words[stop] != "," and (following := self.code.past(stop)):
             stop = following
-        self._spend(stop - start)
-        does_work = any(
-            words[at] in _ASSIGNMENTS or (is_name(words[at]) and words[at + 1] == "(")
-            for at in range(start, stop)
-        )
         has_text = any(word.startswith('"') for word in words[start:stop])
-        return stop if has_text and not does_work else None
+        return stop if self._is_inert(start, stop) and has_text else None
+
+    def _is_inert(self, first: int, stop: int) -> bool:
+        """Whether the tokens call nothing and assign nothing."""
+        words = self.words
+        self._spend(stop - first)
+        return not any(
+            words[at] in _ASSIGNMENTS or (is_name(words[at]) and words[at + 1] == "(")
+            for at in range(first, stop)
+        )
 
     # What may stand in between.
 
@@ -206,8 +210,7 @@ class Matcher:
             return None
         words = self.words[at:stop]
         self._spend(len(words))
-        is_print = words[0] == "System" and "".join(words[:6]) in _PRINTS
-        if is_print and self._past_message(at + 6) == stop - 2:
+        if "System" in words and self._only_prints(at, stop):
             return stop
         if step.kind is not Kind.GAP:
             is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, names, names)
@@ -220,6 +223,17 @@ class Matcher:
             is_harmless = words[2 if words[0] == "Assert" else 0] not in _THROWS
         is_harmless = is_harmless and self._only_reads(step, at, stop, names)
         return stop if is_harmless and not self._jumps(at, stop) else None
+
+    def _only_prints(self, first: int, stop: int) -> bool:
+        """`System.out.println(...)` of variables, perhaps under an `if (VERBOSE)`."""
+        words, at = self.words, first
+        if words[at] == "if":
+            at = self.code.partners[at + 1] + 1
+            if not self._is_inert(first + 1, at):
+                return False
+            at, stop = (at + 1, stop - 1) if words[at] == "{" else (at, stop)
+        is_print = "".join(words[at : at + 6]) in _PRINTS
+        return is_print and self.code.partners[at + 5] == stop - 2 and self._is_inert(at + 5, stop)
 
     def _names(self, first: int, stop: int, wanted: Collection[str], names: Names) -> bool:
         """Whether the tokens have one of these words, or the variable in one of these holes."""

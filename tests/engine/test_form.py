@@ -44,6 +44,9 @@ def test_syntax(pattern, fits, does_not):
     [
         ("other.n = n();", ["", "...", "... not($n)", "... any"]),
         ('System.out.println("at " + n);', ["", "...", "... not($n)", "... any"]),
+        ("if (VERBOSE) { System.err.println(n); }", ["", "...", "... not($n)", "... any"]),
+        ("if (VERBOSE) { System.err.println(n); use(n); }", ["...", "... any"]),
+        ("System.out.println(next(n));", ["...", "... any"]),
         ("while (busy()) { if (ok) break; }", ["", "...", "... not($n)", "... any"]),
         (
             "try { a(); } catch (E e) { b(); } finally { c(); }",
