@@ -188,7 +188,7 @@ class Matcher:
     def _past_message(self, start: int) -> int | None:
         """Past an argument that is text: strings and variables, and nothing that runs."""
         words, stop = self.words, start
-        while words[stop] != "," and (following := self.code.past(stop)):
+        while words[stop] not in (",", ";") and (following := self.code.past(stop)):
             stop = following
         has_text = any(word.startswith('"') for word in words[start:stop])
         return stop if self._is_inert(start, stop) and has_text else None
