@@ -32,9 +32,11 @@ def shapes(rule: Rule) -> list[Path]:
 def copy_fixture(shape: Path, destination: Path) -> None:
     destination.mkdir(parents=True, exist_ok=True)
     borrowed = os.fsdecode(read_disk(shape / "borrowed.txt") or b"").splitlines()
-    own = *shape.glob("*.java"), *shape.glob("*.java.txt")
-    for source in (*(shape / path for path in borrowed if path), *own):
-        shutil.copyfile(source, destination / source.name.removesuffix(".txt"))
+    own = *shape.rglob("*.java"), *shape.rglob("*.java.txt")
+    places = {shape / path: Path(Path(path).name) for path in borrowed if path}
+    for source, place in (places | {path: path.relative_to(shape) for path in own}).items():
+        (destination / place.parent).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, destination / str(place).removesuffix(".txt"))
 
 
 def produce(rule: Rule, shape: Path, letter: str) -> tuple[Path, bytes]:
@@ -48,7 +50,10 @@ def produce(rule: Rule, shape: Path, letter: str) -> tuple[Path, bytes]:
             f"{r.finding.state}: {r.declined or r.finding.message}\n" for r in results
         )
         return shape / f"{letter}.none", reasons.encode()
-    diffs = (file_diff(c.before.path.name, c.before.encode(), c.after.encode()) for c in changes)
+    top = os.path.realpath(scratch)
+    diffs = (
+        file_diff(relative(old.path, top), old.encode(), new.encode()) for _, old, new in changes
+    )
     return shape / f"{letter}.diff", b"".join(diffs)
 
 
