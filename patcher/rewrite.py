@@ -1,137 +1,288 @@
-"""Carry a change from one version of a file to others: what `patcher new` builds rules on.
+"""Carry a change from one version of the code to others: what `patcher new` builds rules on.
 
-A `Rewrite` holds a piece of code before and after the change. Pieces are compared token by
-token, so layout and comments do not matter. Those of one member must be found in their order,
-and in exactly one way; otherwise the rule says that it cannot tell.
+A `Rewrite` holds a piece of code before and after the change. The pieces of one member must be
+found in their order, and in exactly one way. Otherwise the state is `unknown`.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from __future__ import annotations
 
-from patcher.edit import Edit
-from patcher.engine.redo import has_comments_of, redo
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from patcher.edit import Edit, in_order, splice
+from patcher.engine import names
+from patcher.engine.piece import Piece, piece_of
+from patcher.engine.redo import add_member, has_own_comments, redo, remove_member
+from patcher.engine.sites import (
+    Site,
+    find_sites,
+    member_above,
+    members,
+    owner_of,
+    require_no_doubt,
+    traces,
+)
 from patcher.errors import Decline
-from patcher.java import JavaFile, Member, Place
-from patcher.java.tokens import Token, tokens, words
-from patcher.rule import Finding, State
+from patcher.imports import Import, declared_imports, is_in_sight
+from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.rule import Finding, Rule, State, Steps
+from patcher.tree import Tree
+
+__all__ = ["FileChange", "Rewrite", "Source", "carry", "judge", "rewrite_all"]
+
+
+class Source(NamedTuple):
+    """What the diff's own file had around a piece. With it, code that differs a little will do."""
+
+    depths: Sequence[int] = (0,)
+    """How many blocks of the member are around the first line that changes."""
+    locals: Sequence[str] = ()
+    """How the piece's locals were declared, and any others that were declared alike."""
+    locals_after: Sequence[str] = ()
+    """The same after the change, if that differs."""
+    uses: Mapping[str, str] = {}
+    """What the names in the new lines stood for, where the file said."""
+    repeats: Mapping[str, int] = {}
+    """How often the member had a statement that changes somewhere else too."""
+    twins: Sequence[str] = ()
+    """The other members that had the same code, and a new or removed member's overloads."""
+    callers: Mapping[str, int] = {}
+    """For a method that goes or gets other parameters: who still called its name, how often."""
+    follows: str = ""
+    """For a member that comes or goes: the one above it."""
 
 
 class Rewrite(NamedTuple):
     owner: str
     """The class, as `Outer.Inner`."""
     member: str
-    """The method, constructor or field. Empty for a change between members."""
+    """With a `source`, its signature, and else its name. Empty to look in the whole class."""
     before: str
     after: str
-    """Both with enough unchanged code around the change to tell its place from any other."""
+    """Both with enough unchanged code around the change to tell its place from any other.
+    One is empty for a member that comes or goes."""
+    becomes: str = ""
+    """The member's new signature, if that changes."""
+    source: Source | None = None
+    """Without it, every token must be the same."""
+
+    @property
+    def piece(self) -> Piece:
+        return piece_of(self.before, self.after)
 
     @property
     def changes_code(self) -> bool:
         """If not, it changes comments: it says nothing of a file's state, and may be missed."""
-        return words(self.before) != words(self.after)
+        return self.piece.changes_code
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.source) and not (self.before.strip() and self.after.strip())
+
+    @property
+    def short_name(self) -> str:
+        return self.member.partition("(")[0].rpartition(".")[2]
+
+    @property
+    def name(self) -> str:
+        return ".".join(filter(None, [self.owner, self.member.partition("(")[0]]))
+
+    def locals(self, is_done: bool) -> Sequence[str]:
+        source = self.source or Source()
+        return (is_done and source.locals_after) or source.locals
 
 
-class _Match(NamedTuple):
-    rewrite: Rewrite
-    tokens: list[Token]
-    is_done: bool
+class FileChange(NamedTuple):
+    path: str
+    package: str
+    rewrites: Sequence[Rewrite] = ()
+    imports: Mapping[str, str] = {}
+    """Each import that gives a name of the file a new meaning, and the one that it replaces."""
+    kind: Literal["edited", "added", "deleted"] = "edited"
 
-    def covers(self, other: "_Match") -> bool:
-        inside = self.tokens[0].start <= other.tokens[0].start
-        return inside and other.tokens[-1].end <= self.tokens[-1].end and self is not other
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
-class Unmatched(Decline):
-    def __init__(self, rewrite: Rewrite, reason: str) -> None:
-        super().__init__(f"cannot tell: {'.'.join(filter(None, rewrite[:2]))} {reason}")
-        self.rewrite = rewrite
+Located = Sequence[tuple[FileChange, JavaFile | None]]
+
+
+def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
+    """Give a rule its detector and its option: all of these changes, or none."""
+
+    def located(file: JavaFile, tree: Tree) -> Located:
+        return [(c, _own(c, tree.locate(c.path) if rule.paths else file)) for c in changes]
+
+    @rule.option("A", "Make the change")
+    def make_change(file: JavaFile, tree: Tree) -> Steps:
+        """The change as its diff had it."""
+        return [step for each in located(file, tree) for step in change_file(*each, tree)]
+
+    rule.detect = lambda file, tree: judge_files(located(file, tree), rule.summary)
+    rule.undo = lambda file, tree: [s for each in located(file, tree) for s in _undo(*each)]
 
 
 def judge(file: JavaFile, rewrites: Sequence[Rewrite], summary: str) -> Finding:
-    """The state of a file. It is `absent` only where none of the changed members exists."""
-    rewrites = [rewrite for rewrite in rewrites if rewrite.changes_code]
-    telling = [rewrite for rewrite in rewrites if rewrite.member] or rewrites
-    present = [scope for rewrite in telling for scope in _scopes(file, rewrite)]
-    if not present:
-        return Finding(State.ABSENT, "this version does not have the code to change")
-    try:
-        matches = _matches(file, rewrites)
-    except Unmatched as unmatched:
-        at = _scopes(file, unmatched.rewrite) or present
-        return Finding(State.AFFECTED, f"cannot tell whether {summary}", at[:1])
-    places = [_place(file, match) for match in matches if not match.is_done]
-    if not places:
-        return Finding(State.FIXED, "the change is made", option="A")
-    return Finding(
-        State.AFFECTED if len(places) == len(matches) else State.PARTIAL, summary, places
-    )
+    return judge_files([(FileChange(file.path.name, file.package, rewrites), file)], summary)
 
 
 def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
-    for match in _matches(file, [rewrite for rewrite in rewrites if rewrite.changes_code]):
-        if not match.is_done:
-            yield from redo(file, match.tokens, match.rewrite.before, match.rewrite.after)
+    sites = find_sites(file, _of_code(rewrites))
+    for site in sites:
+        yield from () if site.is_done else _switch(site)
     for rewrite in (rewrite for rewrite in rewrites if not rewrite.changes_code):
-        with suppress(Unmatched):
-            (match,) = _matches(file, [rewrite])
-            if has_comments_of(file, match.tokens, rewrite.before):
-                yield from redo(file, match.tokens, rewrite.before, rewrite.after)
+        with suppress(Unrecognised):
+            (site,) = find_sites(file, [rewrite._replace(source=rewrite.source and Source())])
+            yield from redo(site.fit) if site.fit and has_own_comments(site.fit) else ()
 
 
-def _scopes(file: JavaFile, rewrite: Rewrite) -> list[Member]:
-    """Where to look: the member and its overloads, or the whole class."""
-    if not rewrite.member:
-        return [each for each in file.classes if each.full_name == rewrite.owner]
-    return [
-        m for m in file.members if m.name == rewrite.member and m.owner == rewrite.owner and m.node
-    ]
+def _of_code(rewrites: Sequence[Rewrite]) -> list[Rewrite]:
+    return [rewrite for rewrite in rewrites if rewrite.changes_code]
 
 
-def _matches(file: JavaFile, rewrites: Sequence[Rewrite]) -> list[_Match]:
-    by_scope: dict[tuple[str, str], list[Rewrite]] = {}
-    for rewrite in rewrites:
-        by_scope.setdefault((rewrite.owner, rewrite.member), []).append(rewrite)
-    return [match for group in by_scope.values() for match in _only_reading(file, group)]
+def _own(change: FileChange, file: JavaFile | None) -> JavaFile | None:
+    """For a class that comes or goes, a namesake in another package counts only with its code."""
+    if file and change.kind != "edited" and file.package != change.package:
+        with suppress(Unrecognised):
+            return file if change.rewrites and find_sites(file, change.rewrites) else None
+        return None
+    return file
 
 
-def _only_reading(file: JavaFile, rewrites: list[Rewrite]) -> list[_Match]:
-    """The one way to find each rewrite, in either form, after the one before it."""
-    scopes = [tokens(file.code, scope.start, scope.end) for scope in _scopes(file, rewrites[0])]
-    if not scopes:
-        raise Unmatched(rewrites[0], "is missing")
-    readings: list[list[_Match]] = [[]]
-    for rewrite in rewrites:
-        longer = []
-        for match in (match for scope in scopes for match in _occurrences(scope, rewrite)):
-            fitting = (
-                r for r in readings if not r or r[-1].tokens[-1].end <= match.tokens[0].start
-            )
-            longer += [[*reading, match] for reading in fitting][:2]  # two prove ambiguity
-        if not (readings := longer):
-            raise Unmatched(rewrite, "has neither the old nor the new form of the code")
-    if len(readings) > 1:
-        doubtful = next(a for a, b in zip(*readings[:2], strict=True) if a is not b)
-        raise Unmatched(doubtful.rewrite, "has the code in more than one place")
-    return readings[0]
+# The state.
 
 
-def _occurrences(scope: list[Token], rewrite: Rewrite) -> list[_Match]:
-    texts = [token.text for token in scope]
-    old, new = words(rewrite.before), words(rewrite.after)
-    forms = [(old, False)] if old == new else [(old, False), (new, True)]
-    found = [
-        _Match(rewrite, scope[at : at + len(wanted)], is_done)
-        for wanted, is_done in forms
-        for at, text in enumerate(texts)
-        if [text] == wanted[:1] and texts[at : at + len(wanted)] == wanted
-    ]
-    # A change at the very edge of a piece makes one form a part of the other.
-    return [match for match in found if not any(other.covers(match) for other in found)]
+def judge_files(files: Located, summary: str) -> Finding:
+    if not any(_has_any_of(*each) for each in files):
+        return Finding(State.ABSENT, "this version does not have the code to change")
+
+    def unknown(message: str, at: Place | None) -> Finding:
+        rests_on = [place for each in files for place in _deciding_code(*each, at)]
+        return Finding(State.UNKNOWN, message, [at] if at else [], rests_on=rests_on)
+
+    for change, file in files:
+        if not file and change.kind == "edited" and (change.rewrites or change.imports):
+            return unknown(f"expected {change.path}, but found no {change.name}", None)
+    try:
+        parts = [part for each in files for part in _parts(*each)]
+    except Unrecognised as difference:
+        return unknown(str(difference), difference.at)
+    if all(is_done for is_done, _ in parts):
+        return Finding(State.FIXED, "the change is made", option="A")
+    state = State.PARTIAL if any(is_done for is_done, _ in parts) else State.AFFECTED
+    return Finding(state, summary, [place for _, place in parts if place])
 
 
-def _place(file: JavaFile, match: _Match) -> Place:
-    """The first token that changes."""
-    pairs = zip(match.tokens, words(match.rewrite.after), strict=False)
-    token = next((token for token, word in pairs if token.text != word), match.tokens[-1])
-    return Place(file, token.start, token.end)
+def _has_any_of(change: FileChange, file: JavaFile | None) -> bool:
+    """Whether the file has a member that changes, or one of its changed lines."""
+    rewrites = _of_code(change.rewrites)
+    if not file or change.kind != "edited" or not rewrites:
+        return file is not None
+    if any(old in declared_imports(file) for old in change.imports.values()):
+        return True
+    telling = [each for each in rewrites if each.member and not each.is_whole]
+    if any(members(file, each) for each in telling):
+        return True
+    if not telling and any(owner_of(file, each) for each in rewrites):
+        return True
+    return any(any(traces(file, each)) for each in rewrites if each.member or not telling)
+
+
+def _parts(change: FileChange, file: JavaFile | None) -> list[tuple[bool, Place | None]]:
+    """For each part of a change: whether it is made and, if not, where it would be."""
+    if change.kind == "deleted":
+        return [(not file, file.classes[0].head if file else None)]
+    if not file:
+        return [(False, None)] * (change.kind == "added")
+    sites = find_sites(file, _of_code(change.rewrites))
+    for site in sites:
+        require_no_doubt(site, sites, change.imports)
+    parts = [(site.is_done, None if site.is_done else site.place) for site in sites]
+    present = declared_imports(file) if change.imports else {}
+    for new, old in change.imports.items():
+        if old in present:
+            parts.append((False, Place(file, *present[old])))
+        elif new in present or is_in_sight(file, new):
+            parts.append((True, None))
+        elif use := file.body.find_name(new.rpartition(".")[2]):
+            if old:
+                raise Unrecognised(use, f"expected `import {old}` or `import {new}` for this name")
+            parts.append((False, use))
+    return parts
+
+
+def _deciding_code(change: FileChange, file: JavaFile | None, doubt: Place | None) -> list[Place]:
+    """The members that change, and the one in doubt. If one is missing, it could be anywhere."""
+    if not file:
+        return []
+    rewrites = _of_code(change.rewrites)
+    if change.imports or any(not (each.is_whole or members(file, each)) for each in rewrites):
+        return [file.body]
+    places: list[Place] = [member for each in rewrites for member in members(file, each)]
+    if doubt and doubt.file is file:
+        places += [member for member in file.members if doubt in member] or [doubt]
+    return places
+
+
+# The edits.
+
+
+def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
+    if change.kind != "edited":
+        if (change.kind == "added") != bool(file):
+            verb = "adds" if change.kind == "added" else "deletes"
+            raise Decline(f"the change {verb} {change.path}, and patcher only edits files")
+        return
+    if not file:
+        return
+    edits = in_order(rewrite_all(file, change.rewrites))
+    yield from edits
+    yield from _swap_imports(file, change.imports)
+    rewrites, result = _of_code(change.rewrites), splice(file, edits)
+    for old, new in zip(find_sites(file, rewrites), find_sites(result, rewrites), strict=True):
+        if old.is_done or not (source := old.rewrite.source):
+            continue
+        if old.rewrite.becomes or not new.fit:
+            _require_no_new_caller(result, old.rewrite, source)
+        if new.fit and new.is_done:
+            found = names.meanings(new.fit, old.rewrite.piece.sides[True].words)
+            uses = {**names.left_behind(found, change.package, file, tree), **source.uses}
+            for name in names.imports_for(uses, found, old.fit, file):
+                yield Import(file, name, change.imports.get(name, ""))
+
+
+def _require_no_new_caller(result: JavaFile, rewrite: Rewrite, source: Source) -> None:
+    if "(" not in rewrite.member:
+        return  # the engine sees every use of a field or a class
+    for caller, count in names.callers(result, rewrite.short_name).items():
+        if count > source.callers.get(caller, 0):
+            raise Decline(f"the fix takes {rewrite.member} away, but {caller} may still call it")
+
+
+def _swap_imports(file: JavaFile, imports: Mapping[str, str]) -> Steps:
+    for new, old in imports.items():
+        if old in declared_imports(file) or file.mentions(new.rpartition(".")[2]):
+            yield from (Edit(file, 0, 0, ""), Import(file, new, old))  # imports go with an edit
+
+
+def _undo(change: FileChange, file: JavaFile | None) -> Steps:
+    if file and change.kind == "edited":
+        for site in find_sites(file, _of_code(change.rewrites)):
+            yield from _switch(site)
+        yield from _swap_imports(file, {old: new for new, old in change.imports.items() if old})
+
+
+def _switch(site: Site) -> Iterator[Edit]:
+    """The edits that give a site its other form."""
+    rewrite = site.rewrite
+    if not site.fit:
+        yield add_member(
+            site.member, member_above(site), rewrite.before.strip(" ") or rewrite.after
+        )
+    elif rewrite.is_whole:
+        assert isinstance(site.member, Member)
+        yield remove_member(site.member, site.fit)
+    else:
+        yield from redo(site.fit)

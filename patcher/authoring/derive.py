@@ -1,179 +1,248 @@
-"""Work out the rewrites that a diff stands for, and prove them on the file that it came from."""
+"""Work out the rewrites that a file's change stands for, and prove them on that file."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
-from itertools import accumulate
+from itertools import pairwise
 from typing import NamedTuple
 
-from patcher.authoring.patch import AppliedDiff
-from patcher.edit import in_order, splice
-from patcher.errors import Decline, FileError
-from patcher.imports import declared_imports
-from patcher.java import JavaFile
-from patcher.java.layout import indent_unit, indentation, next_line
-from patcher.java.masking import Span
+from patcher.authoring.describe import described
+from patcher.edit import in_order, past_comment, splice
+from patcher.engine.sites import Unmatched
+from patcher.errors import Decline
+from patcher.imports import declared_imports, is_in_sight
+from patcher.java import JavaFile, Member
+from patcher.java.layout import indent_unit, indentation, line_start, next_line
 from patcher.java.tokens import logical_lines, words
-from patcher.rewrite import Rewrite, Unmatched, judge, rewrite_all
+from patcher.rewrite import FileChange, Rewrite, Source, judge_files, rewrite_all
 from patcher.rule import State
 
-# Lines of code on each side of a change. Less carries to more versions; more tells twins apart.
-_CONTEXTS = (2, 3, 5, 8, 13, 1000)
+# Lines of code on each side of a change. Few fit more versions; more tell similar places apart.
+_CONTEXTS = (2, 3, 5, 8, 13, 100_000)
 
 
-class _Scope(NamedTuple):
-    owner: str
-    member: str
-    span: Span
+class _Part(NamedTuple):
+    """A member, or a class's head, as logical lines before and after."""
+
+    rewrite: Rewrite
+    """Where it is. The texts are still empty."""
+    old: list[str]
+    new: list[str]
 
 
-class _Region(NamedTuple):
-    """Logical lines of the old text and of the new, and where they lie in the old."""
-
-    scope: _Scope
-    old: range
-    new: range
-
-
-class _Lines:
-    """A file below its imports, as logical lines."""
-
-    def __init__(self, file: JavaFile) -> None:
-        ends = [end for _, end in declared_imports(file).values()]
-        ends.append(file.skeleton.find(";") if file.package else -1)
-        start = next_line(file.text, max(ends)) if max(ends) >= 0 else 0
-        self.file = file
-        self.lines = logical_lines(file.text[start:].rstrip() + "\n")
-        self.starts = list(accumulate(map(len, self.lines), initial=start))
-
-    @cached_property
-    def words(self) -> list[str]:
-        return words("".join(self.lines))
-
-    @cached_property
-    def unit(self) -> str:
-        return indent_unit(self.file.skeleton)
-
-    @cached_property
-    def _all_scopes(self) -> list[_Scope]:
-        members = [_Scope(m.owner, m.name, (m.start, m.end)) for m in self.file.members if m.name]
-        types = [_Scope(c.full_name, "", (c.start, c.end)) for c in self.file.classes]
-        return [*members, *reversed(types)]
-
-    def text(self, lines: range) -> str:
-        return "".join(self.lines[lines.start : lines.stop])
-
-    def code_span(self, lines: range) -> Span:
-        start, end = self.starts[lines.start], self.starts[lines.stop]
-        code = self.file.code[start:end]
-        return (
-            (end - len(code.lstrip()), start + len(code.rstrip())) if code.strip() else (end, end)
-        )
-
-    def scopes(self, lines: range) -> list[_Scope]:
-        """The member and the classes around these lines, innermost first."""
-        start, end = self.code_span(lines)
-        around = (s for s in self._all_scopes if s.span[0] <= start and end <= s.span[1])
-        return [scope for scope in around if start < end or scope.span[0] < start]
-
-    def line_number(self, index: int) -> int:
-        return self.file.position(self.starts[index])[0]
-
-
-def derive(diff: AppliedDiff) -> tuple[list[str], list[Rewrite]]:
-    """The imports that a diff adds, and its rewrites with as little context as will do."""
-    if diff.old.package != diff.new.package:
-        raise diff.refusal(1, "changes the package")
-    try:
-        _ = diff.new.outline
-    except FileError as error:
-        raise diff.refusal(1, f"and the rest leave a file that does not parse: {error}") from None
-    old, new = _Lines(diff.old), _Lines(diff.new)
-    changes = list(_changes(diff, old, new))
-    if old.words == new.words:
-        raise diff.refusal(1, "changes only comments, layout or imports: there is no code to match")
-
-    imports = sorted(declared_imports(diff.new).keys() - declared_imports(diff.old).keys())
-    for context in _CONTEXTS:
-        regions = _widened(changes, context, old)
-        rewrites = [_rewrite(region, old, new) for region in regions]
+def edited(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
+    """None if no code changes. Raises Decline if the change cannot be matched with certainty."""
+    if old.package != new.package:
+        raise Decline("it changes the package")
+    parts, swaps = list(_parts(old, new, None, None)), _swapped_imports(old, new)
+    if not swaps and all(words("".join(p.old)) == words("".join(p.new)) for p in parts):
+        return None
+    unit, tries = indent_unit(new.skeleton), Counter[tuple[str, str]]()
+    while True:
+        rewrites = [
+            rewrite
+            for part in parts
+            for rewrite in _rewrites(part, _CONTEXTS[tries[part.rewrite[:2]]], unit)
+        ]
         try:
-            _prove(rewrites, old, new)
-        except Decline as failure:
-            index = rewrites.index(failure.rewrite) if isinstance(failure, Unmatched) else 0
-            line = old.line_number((regions[index].old.start + regions[index].old.stop) // 2)
-            refusal = diff.refusal(line, f"cannot be matched with certainty ({failure})")
+            change = FileChange(path, old.package, described(rewrites, old, new), swaps)
+            _prove(change, old, new)
+        except Unmatched as failure:
+            tries[failure.rewrite[:2]] += 1
+            if tries[failure.rewrite[:2]] == len(_CONTEXTS):
+                raise
         else:
-            return imports, rewrites
-    raise refusal
+            return change
 
 
-def _changes(diff: AppliedDiff, old: _Lines, new: _Lines) -> Iterator[_Region]:
-    opcodes = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_opcodes()
-    for tag, i1, i2, j1, j2 in opcodes:
-        if tag == "equal":
+def added(path: str, new: JavaFile) -> FileChange:
+    unit, rewrites = indent_unit(new.skeleton), list[Rewrite]()
+    for member in _children(new, None):
+        lines = logical_lines(new.text[member.start : member.end] + "\n")
+        part = _Part(Rewrite("", member.name, "", "", source=Source()), [], lines)
+        rewrites += _rewrites(part, 0, unit)
+    return FileChange(path, new.package, rewrites, kind="added")
+
+
+def _swapped_imports(old: JavaFile, new: JavaFile) -> dict[str, str]:
+    """The new imports that change the meaning of a name, each with the import that goes for it."""
+    before, after, swaps = declared_imports(old), declared_imports(new), {}
+    for name in sorted(after.keys() - before.keys()):
+        simple = name.rpartition(".")[2]
+        if simple == "*" or is_in_sight(old, name):
             continue
-        before, after = range(i1, i2), range(j1, j2)
-        kept = {scope[:2] for scope in new.scopes(after)}
-        if scopes := [scope for scope in old.scopes(before) if scope[:2] in kept]:
-            yield _Region(scopes[0], before, after)
-        elif words(old.text(before)) != words(new.text(after)):
-            raise diff.refusal(old.line_number(i1), "adds, removes or renames a whole class")
+        gone = [each for each in before if each.endswith(f".{simple}") and each not in after]
+        bare = rf"(?<![\w$.]){re.escape(simple)}(?![\w$])"
+        is_own = any(member.name == simple for member in old.outline)
+        is_used = old.body.search(bare) and new.body.search(bare)
+        if is_used and (gone or not (is_own or name.startswith("static "))):
+            swaps[name] = gone[0] if gone else ""
+    return swaps
 
 
-def _widened(changes: list[_Region], context: int, old: _Lines) -> list[_Region]:
-    """Add context to each change, and join the changes whose contexts meet."""
-
-    def reach(indexes: range, scope: _Scope) -> int:
-        taken = named = 0
-        for count, index in enumerate(indexes, 1):
-            start, end = old.code_span(range(index, index + 1))
-            if named == context or not scope.span[0] <= start <= end <= scope.span[1]:
-                break
-            if start < end:
-                taken = count
-                named += bool(re.search(r"\w", old.file.code[start:end]))  # a brace tells little
-        return taken
-
-    regions: list[_Region] = []
-    for scope, before, after in changes:
-        up = reach(range(before.start - 1, -1, -1), scope)
-        down = reach(range(before.stop, len(old.lines)), scope)
-        start, new_start, stop = before.start - up, after.start - up, before.stop + down
-        while regions and start < regions[-1].old.stop:
-            earlier = regions.pop()
-            if earlier.old.start <= start:
-                start, new_start = earlier.old.start, earlier.new.start
-            else:
-                new_start = earlier.new.start - (earlier.old.start - start)
-            stop = max(stop, earlier.old.stop)
-            if earlier.scope != scope:
-                scope = next((s for s in old.scopes(range(start, stop)) if not s.member), scope)
-        new_stop = after.stop + stop - before.stop
-        regions.append(_Region(scope, range(start, stop), range(new_start, new_stop)))
-    return regions
+# From two files to their parts.
 
 
-def _rewrite(region: _Region, old: _Lines, new: _Lines) -> Rewrite:
-    """The two texts, moved to the left margin and indented by two spaces a level."""
-    sides = [text.split("\n")[:-1] for text in (old.text(region.old), new.text(region.new))]
-    margin = min((indentation(line) for side in sides for line in side if line.strip()), key=len)
+def _parts(old: JavaFile, new: JavaFile, was: Member | None, now: Member | None) -> Iterator[_Part]:
+    """The parts of a class that differ. Without a class, those of the file."""
+    before, after = _children(old, was), _children(new, now)
+    pairs = _pairs(before, after)
+    if was and now:
+        where = _where(was, now)
+        if not _is_by_member(before, after, pairs):
+            yield _Part(where, _lines(was), _lines(now))
+            return
+        yield _Part(where, _lines(was, was.head.end + 1), _lines(now, now.head.end + 1))
 
-    def moved(line: str) -> str:
-        indent = indentation(line)
-        return (
-            indent.removeprefix(margin).replace(old.unit, "  ") + line[len(indent) :]
-        ).rstrip() + "\n"
+    for member, follows in _unpaired(before, {each: each for each in pairs}):
+        yield _Part(_whole(member, follows), _lines(member), [])
+    for member, follows in _unpaired(after, {b: a for a, b in pairs.items()}):
+        lines = _lines(member, with_blank_lines=True)
+        below = next((m for m in after if m.start > member.start), None)
+        is_parted = (a for a, b in pairs.items() if b is below and _has_gap(b) > _has_gap(a))
+        yield _Part(_whole(member, follows), [], lines + ["\n"] * any(is_parted))
+    for a, b in pairs.items():
+        if _children(old, a) or _children(new, b):
+            is_body = a.kind == "class" or (a.text.endswith("}") and b.text.endswith("}"))
+            if is_body:
+                yield from _parts(old, new, a, b)
+                continue
+        if (lines := _lines(a)) != (changed := _lines(b)):
+            yield _Part(_where(a, b), lines, changed)
 
-    before, after = ("".join(map(moved, side)) for side in sides)
-    return Rewrite(region.scope.owner, region.scope.member, before, after)
+
+def _children(file: JavaFile, parent: Member | None) -> list[Member]:
+    is_leaf = parent and parent.kind not in ("class", "constant")
+    return [] if is_leaf else [member for member in file.outline if member.parent is parent]
 
 
-def _prove(rewrites: list[Rewrite], old: _Lines, new: _Lines) -> None:
-    result = splice(old.file, in_order(rewrite_all(old.file, rewrites)))
-    list(rewrite_all(new.file, rewrites))  # raises, naming the rewrite that is in doubt
-    if judge(new.file, rewrites, "").state is not State.FIXED:
-        raise Decline("the changed code still has the old form")
-    if _Lines(result).words != new.words:
+def _pairs(before: list[Member], after: list[Member]) -> dict[Member, Member]:
+    """Each member with what became of it: the one with its signature, or else with its name."""
+    pairs: dict[Member, Member] = {}
+    for by in ("signature", "name"):
+        free: dict[tuple[str, str], list[Member]] = {}
+        taken = set(pairs.values())
+        for member in (member for member in after if member not in taken):
+            free.setdefault((member.kind, getattr(member, by)), []).append(member)
+        for member in (member for member in before if member not in pairs):
+            if namesakes := free.get((member.kind, getattr(member, by))):
+                pairs[member] = namesakes.pop(0)
+    return {member: pairs[member] for member in before if member in pairs}
+
+
+def _is_by_member(before: list[Member], after: list[Member], pairs: dict[Member, Member]) -> bool:
+    """Whether a class's change can be told member by member. If their order is in it, it cannot."""
+    ordered = [b for b in pairs.values() if b.kind not in ("method", "class")]
+    if any(a.start > b.start for a, b in pairwise(ordered)):
+        return False
+    unpaired = [
+        *_unpaired(before, {each: each for each in pairs}),
+        *_unpaired(after, {each: each for each in pairs.values()}),
+    ]
+    kinds = (
+        each.kind for member, above in unpaired for each in (member, above, member.parent) if each
+    )
+    return {"constant", "initializer"}.isdisjoint(kinds)
+
+
+def _unpaired(
+    members: list[Member], paired: dict[Member, Member]
+) -> Iterator[tuple[Member, Member | None]]:
+    """Those that only one side has, each with the nearest above it that both have."""
+    above = None
+    for member in members:
+        if member in paired:
+            above = paired[member]
+        else:
+            yield member, above
+
+
+def _where(old: Member, new: Member) -> Rewrite:
+    if old.kind in ("class", "initializer"):
+        return Rewrite(old.full_name, "", "", "", source=Source())
+    becomes = new.signature if new.signature != old.signature else ""
+    return Rewrite(old.owner, old.signature, "", "", becomes, Source())
+
+
+def _whole(member: Member, above: Member | None) -> Rewrite:
+    source = Source(follows=above.signature if above else "")
+    return Rewrite(member.owner, member.signature, "", "", source=source)
+
+
+def _lines(member: Member, end: int | None = None, *, with_blank_lines: bool = False) -> list[str]:
+    """A member with the comments above it, and one behind it."""
+    file, text = member.file, member.file.text
+    previous = past_comment(file, at) if (at := member.above.start) else 0
+    end = past_comment(file, end or member.end)
+    if "\n" in file.skeleton[previous : member.start] or not previous:
+        own = text[previous:end].partition("\n")[2] if previous else text[:end]
+    else:
+        own = indentation(text[line_start(text, member.start) : end]) + text[member.start : end]
+    return logical_lines((own if with_blank_lines else re.sub(r"\A\s*\n", "", own)) + "\n")
+
+
+def _has_gap(member: Member) -> bool:
+    text = member.file.text
+    below = next_line(text, member.above.start)
+    return text[below : next_line(text, below)].isspace()
+
+
+# From a part to its rewrites.
+
+
+def _rewrites(part: _Part, context: int, unit: str) -> Iterator[Rewrite]:
+    """One for each run of changes whose contexts meet."""
+    regions: list[list[int]] = []
+    opcodes = SequenceMatcher(None, part.old, part.new, autojunk=False).get_opcodes()
+    for _, i1, i2, j1, j2 in (opcode for opcode in opcodes if opcode[0] != "equal"):
+        up, down = _reach(part.old[:i1][::-1], context), _reach(part.old[i2:], context)
+        if regions and i1 - up < regions[-1][1]:
+            regions[-1][1::2] = i2 + down, j2 + down
+        else:
+            regions.append([i1 - up, i2 + down, j1 - up, j2 + down])
+    for i1, i2, j1, j2 in regions:
+        before, after = _at_the_margin([part.old[i1:i2], part.new[j1:j2]], unit)
+        yield part.rewrite._replace(before=before, after=after)
+
+
+def _reach(lines: Sequence[str], context: int) -> int:
+    """How many of these lines it takes to have so many with a name. A brace tells little."""
+    taken = named = 0
+    for count, line in enumerate(lines, 1):
+        if named == context:
+            break
+        if found := words(line):
+            taken, named = count, named + bool(re.search(r"\w", "".join(found)))
+    return taken
+
+
+def _at_the_margin(sides: list[list[str]], unit: str) -> list[str]:
+    """The texts, moved to the left margin and indented by two spaces a level."""
+    indents = (indentation(line) for side in sides for line in side if line.strip())
+    margin = min(indents, key=len, default="")
+
+    def moved(logical_line: str) -> str:
+        first, *rest = logical_line.rstrip().split("\n")
+        own = indentation(first)
+        indent = own.removeprefix(margin).replace(unit, "  ")
+        # The rest of a comment or text block moves as one piece, or a string would change.
+        common = min([own, *(indentation(line) for line in rest if line.strip())], key=len)
+        lines = [first.removeprefix(own), *(line.removeprefix(common) for line in rest)]
+        return "".join((indent + line if line.strip() else "") + "\n" for line in lines)
+
+    return ["".join(map(moved, side)) for side in sides]
+
+
+def _prove(change: FileChange, old: JavaFile, new: JavaFile) -> None:
+    for file, state in ((old, State.AFFECTED), (new, State.FIXED)):
+        if (finding := judge_files([(change, file)], "it is missing")).state is not state:
+            raise Decline(f"the rule would call {state} code {finding.state}: {finding.message}")
+    result = splice(old, in_order(rewrite_all(old, change.rewrites)))
+    if _code(result) != _code(new):
         raise Decline("the rewrites would not give the diff's result")
+
+
+def _code(file: JavaFile) -> list[tuple[str, list[str]]]:
+    """Each member's tokens. A method that only moves has not changed."""
+    return sorted((m.owner, words((m.head if m.kind == "class" else m).text)) for m in file.outline)

@@ -1,89 +1,96 @@
-"""Write a rule module by filling in `template.py`. A diff's text only ever becomes a literal."""
+"""Write a rule module by filling in `template.py`. A user's text only ever becomes a literal."""
 
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import libcst as cst
 import libcst.matchers as m
 
 from patcher.java.layout import COLUMNS
-from patcher.rewrite import Rewrite
+from patcher.rewrite import FileChange
+from patcher.rule import Commit
 
 _TEMPLATE = Path(__file__).with_name("template.py")
-_MARGIN = " " * 8
+_INDENT = " " * 4
 
 
-def rule_module(name: str, file: str, imports: Sequence[str], rewrites: Sequence[Rewrite]) -> str:
+def rule_module(name: str, changes: Sequence[FileChange], commit: Commit | None) -> str:
+    """A diff of one file gives a rule for every file of that name, and so it has no `paths`."""
+    header = {"name": name, "file": changes[0].name, "summary": f"the {name} change is missing"}
+    unwanted = set() if commit else {"commit"} if len(changes) > 1 else {"commit", "paths"}
     module = cst.parse_module(_TEMPLATE.read_text("utf-8"))
-    header = {"name": name, "file": file, "summary": f"the {name} change is missing"}
-    rule, import_list, rewrite_list = (
-        _value_of(module, n) for n in ("rule", "IMPORTS", "REWRITES")
-    )
-    prototype = cst.ensure_type(rewrite_list, cst.List).elements[0].value
-    calls = [_with_keywords(prototype, _fields(rewrite)) for rewrite in rewrites]
-    filled = {
-        rule: _with_keywords(rule, header),
-        import_list: _with_items(import_list, [*map(_literal, imports)]),
-        rewrite_list: _with_items(rewrite_list, calls),
-    }
-    return module.visit(_Replace(filled)).code
+    module = module.visit(_Fill(changes, {**header, "commit": commit}, unwanted))
+    calls = (cst.ensure_type(call, cst.Call) for call in m.findall(module, m.Call(m.Name())))
+    code = module.visit(_KeepImports({module.code_for_node(call.func) for call in calls})).code
+    is_wide = any(len(line) > COLUMNS for line in code.split("\n"))
+    return "# ruff: noqa: E501\n" * is_wide + code
 
 
-class _Replace(cst.CSTTransformer):
-    def __init__(self, replacements: Mapping[cst.BaseExpression, cst.BaseExpression]) -> None:
+class _Fill(cst.CSTTransformer):
+    def __init__(
+        self, changes: Sequence[FileChange], arguments: Mapping[str, object], unwanted: set[str]
+    ) -> None:
         super().__init__()
-        self._replacements = replacements
+        self._changes, self._arguments, self._unwanted = changes, arguments, unwanted
 
-    def leave_Call(self, original_node: cst.Call, updated_node: cst.Call) -> cst.BaseExpression:
-        return self._replacements.get(original_node, updated_node)
-
-    def leave_List(self, original_node: cst.List, updated_node: cst.List) -> cst.BaseExpression:
-        return self._replacements.get(original_node, updated_node)
-
-
-def _value_of(module: cst.Module, name: str) -> cst.BaseExpression:
-    value, target = m.SaveMatchedNode(m.DoNotCare(), "value"), m.Name(name)
-    assignment = m.Assign([m.AssignTarget(target)], value) | m.AnnAssign(target, value=value)
-    found = m.extractall(module, assignment)[0]["value"]
-    assert isinstance(found, cst.BaseExpression)
-    return found
-
-
-def _with_keywords(call: cst.BaseExpression, values: Mapping[str, str]) -> cst.Call:
-    call = cst.ensure_type(call, cst.Call)
-    return call.with_changes(
-        args=[
-            arg.with_changes(value=_literal(values[arg.keyword.value]))
-            if arg.keyword and arg.keyword.value in values
-            else arg
-            for arg in call.args
-        ]
-    )
+    def leave_Assign(self, original_node: cst.Assign, updated_node: cst.Assign) -> cst.Assign:
+        if m.matches(updated_node.value, m.List()):
+            return updated_node.with_changes(value=cst.parse_expression(_python(self._changes, "")))
+        call = cst.ensure_type(updated_node.value, cst.Call)
+        args = []
+        for arg in call.args:
+            keyword = cst.ensure_type(arg.keyword, cst.Name).value
+            if value := self._arguments.get(keyword):
+                args.append(arg.with_changes(value=cst.parse_expression(_python(value, _INDENT))))
+            elif keyword not in self._unwanted:
+                args.append(arg)
+        args[-1] = args[-1].with_changes(
+            comma=call.args[-1].comma, whitespace_after_arg=call.args[-1].whitespace_after_arg
+        )
+        return updated_node.with_changes(value=call.with_changes(args=args))
 
 
-def _with_items(model: cst.BaseExpression, items: Sequence[cst.BaseExpression]) -> cst.List:
-    """A list laid out like the model: one item on each line, each with its comma."""
-    if not items:
-        return cst.List([])
-    model = cst.ensure_type(model, cst.List)
-    comma = cst.Comma(whitespace_after=model.lbracket.whitespace_after)
-    elements = [cst.Element(item, comma) for item in items[:-1]]
-    return model.with_changes(elements=[*elements, cst.Element(items[-1], cst.Comma())])
+class _KeepImports(cst.CSTTransformer):
+    def __init__(self, used: set[str]) -> None:
+        super().__init__()
+        self._used = used
+
+    def leave_ImportFrom(
+        self, original_node: cst.ImportFrom, updated_node: cst.ImportFrom
+    ) -> cst.ImportFrom:
+        assert isinstance(updated_node.names, Sequence)
+        names = [each for each in updated_node.names if each.evaluated_name in self._used]
+        return updated_node.with_changes(names=[cst.ImportAlias(each.name) for each in names])
 
 
-def _fields(rewrite: Rewrite) -> dict[str, str]:
-    longest = max(map(len, (rewrite.before + rewrite.after).split("\n")))
-    margin = _MARGIN if len(_MARGIN) + longest <= COLUMNS else ""
+def _python(value: Any, indent: str, taken: int = 0) -> str:
+    """A value as an expression that ruff would leave alone. `taken` columns stand before it."""
+    if isinstance(value, str):
+        return _literal(value, indent)
+    if isinstance(value, int):
+        return str(value)
+    if hasattr(value, "_fields"):
+        brackets, defaults = (f"{type(value).__name__}(", ")"), value._field_defaults
+        fields = value._asdict().items()
+        items = [(f"{k}=", v) for k, v in fields if k not in defaults or v != defaults[k]]
+    elif isinstance(value, Mapping):
+        brackets, items = ("{", "}"), [(f"{_literal(k, '')}: ", v) for k, v in value.items()]
+    else:
+        brackets, items = ("[", "]"), [("", each) for each in value]
+    inner = indent + _INDENT
+    parts = [label + _python(each, inner, len(label)) for label, each in items]
+    flat = ", ".join(parts).join(brackets)
+    if "\n" not in flat and len(indent) + taken + len(flat) < COLUMNS - len("commit="):
+        return flat
+    return ("".join(f"\n{inner}{part}," for part in parts) + f"\n{indent}").join(brackets)
 
-    def framed(code: str) -> str:
-        return "\n" + re.sub(r"(?m)^(?=.)", margin, code) + _MARGIN
 
-    return rewrite._replace(before=framed(rewrite.before), after=framed(rewrite.after))._asdict()
-
-
-def _literal(text: str) -> cst.SimpleString:
+def _literal(text: str, indent: str) -> str:
     escaped = "".join(c if c in "\n'\"" else ascii(c)[1:-1] for c in text)
-    if "\n" in text:
-        return cst.SimpleString('"""' + escaped.replace('"""', r"\"\"\"") + '"""')
-    return cst.SimpleString('"' + escaped.replace('"', r"\"") + '"')
+    if text.endswith("\n"):  # code: it gets lines of its own
+        lines = re.sub(r"(?m)^(?=.)", indent, escaped.replace('"""', r"\"\"\""))
+        return f'"""\n{lines}{indent}"""'
+    quote = "'" if text.count('"') > text.count("'") else '"'
+    return quote + escaped.replace("\n", r"\n").replace(quote, "\\" + quote) + quote

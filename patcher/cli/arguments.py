@@ -91,7 +91,9 @@ def _export(parser: ArgumentParser) -> None:
 
 def _new(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the new rule's name, such as close-on-error")
-    parser.add_argument("--from-diff", metavar="FILE", required=True, help="a one-file diff")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--from-commit", metavar="REV", help="a commit of this repository")
+    source.add_argument("--from-diff", metavar="FILE", help="a diff that applies to this checkout")
 
 
 def _choices(parser: ArgumentParser) -> None:
@@ -125,7 +127,11 @@ _COMMANDS = {
     "verify": (_verify, "show each bug on a JVM, and then gone", "--release 9.12.3"),
     "overlay": (_overlay, "build a jar of fixed classes", "--release 9.12.3 -o fixes.jar"),
     "export": (_export, "print one fix and its test for git am", "lockstep > fix.patch"),
-    "new": (_new, "turn a diff into a rule", "my-fix --from-diff fix.diff --rules ../rules"),
+    "new": (
+        _new,
+        "turn a commit or a diff into a rule",
+        "my-fix --from-commit abc123 --rules ../rules",
+    ),
 }
 
 

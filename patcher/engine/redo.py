@@ -4,12 +4,15 @@ The change is replayed line by line, so the lines around it stay as the file has
 comments go and come with it; any others are the user's, and stay.
 """
 
+import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
-from patcher.edit import Edit, comments, past_comment, remove
-from patcher.java import JavaFile
+from patcher.edit import Edit, comments, introduction, past_comment, remove
+from patcher.engine.piece import Fit
+from patcher.errors import Decline
+from patcher.java import JavaFile, Member, Place
 from patcher.java.layout import (
     Style,
     ends_line,
@@ -23,8 +26,12 @@ from patcher.java.masking import Span, comment_spans
 from patcher.java.tokens import Token, logical_lines, words
 
 
-def redo(file: JavaFile, found: list[Token], before: str, after: str) -> Iterator[Edit]:
-    old, new = (logical_lines(text.lstrip("\n").rstrip(" ")) for text in (before, after))
+def redo(fit: Fit) -> Iterator[Edit]:
+    """Turn the form that was found into the other one."""
+    file, found = fit.code.place.file, fit.tokens()
+    before, after = (fit.piece.sides[side].text for side in (fit.is_done, not fit.is_done))
+    texts = before, after, _in_the_files_words(fit, found)
+    old, new, written = (logical_lines(text.lstrip("\n").rstrip(" ")) for text in texts)
     first_token = [0, *accumulate(len(words(line)) for line in old)]
     margin = len(indentation(next(line for line in old if words(line))))
     style = Style.at(file, found[0].start)
@@ -34,7 +41,8 @@ def redo(file: JavaFile, found: list[Token], before: str, after: str) -> Iterato
         if tag == "equal":
             continue
         first, last = first_token[i1], first_token[i2]
-        added = [style.shifted(line, margin) for line in new[j1:j2]]
+        lines = (written[j] for j in range(j1, j2) if written[j].strip() or new[j].isspace())
+        added = [style.shifted(line, margin) for line in lines]
         own = set(_gists("".join(old[i1:i2])))
         spans = file.comments_in(gaps[first][0], gaps[last][1])
         dropped = [span for span in spans if _gist(file.text[slice(*span)]) in own]
@@ -45,6 +53,8 @@ def redo(file: JavaFile, found: list[Token], before: str, after: str) -> Iterato
             continue
 
         start, end = min(gone)[0], max(gone)[1]
+        for own_code in (place for place in fit.skipped if place in Place(file, start, end)):
+            raise Decline(f"the statement at line {own_code.line} is among the lines to replace")
         kept = [comment for comment in comments(file, start, end) if _gist(comment) not in own]
         if added:
             indent = Style.at(file, start).indent
@@ -53,8 +63,57 @@ def redo(file: JavaFile, found: list[Token], before: str, after: str) -> Iterato
             yield remove(file, start, end, keep=kept.__contains__)
 
 
-def has_comments_of(file: JavaFile, found: list[Token], text: str) -> bool:
-    """Whether the file has, among these tokens, exactly the comments of this text."""
+def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
+    """The other form, with the file's own `final`, `var` and messages in the words that stay."""
+    piece, is_done = fit.piece, fit.is_done
+    own, other = piece.sides[is_done], piece.sides[not is_done]
+    texts = [re.sub(r"\s*\n\s*", " ", t.text) + " " * t.text.endswith(",") for t in found]
+    staying = (
+        sorted({*range(len(piece.sides[side].words))} - piece.changed(side))
+        for side in (is_done, not is_done)
+    )
+    spellings = {
+        to: texts[at]
+        for at, to in zip(*staying, strict=True)
+        if words(found[at].text) != [own.words[at]]
+    }
+    for going, coming in ((edit[is_done], edit[not is_done]) for edit in piece.edits):
+        if going and coming and texts[going[0]].startswith("final "):
+            spellings[coming[0]] = f"final {other.words[coming[0]]}"
+    return other.respelled(spellings)
+
+
+def add_member(owner: Place, follows: Member | None, text: str) -> Edit:
+    """A new member, with its comments and blank lines. By default it comes first in its class."""
+    file, lines = owner.file, logical_lines(text.removeprefix("\n").rstrip(" "))
+    if follows:
+        at, style = follows.end, Style.at(file, follows.start)
+    elif isinstance(owner, Member):
+        at, style = owner.head.end + 1, Style.at(file, owner.start).deeper(1)
+    else:
+        at, style = owner.above.start, Style.at(file, owner.start)
+    margin = len(indentation(next(line for line in lines if words(line))))
+    at = past_comment(file, at)
+    return _lines_at(file, at, at, ["", *(style.shifted(line, margin) for line in lines)], style)
+
+
+def remove_member(member: Member, fit: Fit) -> Edit:
+    """Remove a member with its javadoc, and with the blank line that sets it apart."""
+    for own_code in fit.skipped:
+        raise Decline(f"the statement at line {own_code.line} is among the lines to remove")
+    file, own = member.file, _gists(fit.piece.sides[fit.is_done].text)
+    start, end = introduction(member), past_comment(file, member.end)
+    edit = remove(file, start, end, lambda c: not (c.startswith(("/**", "///")) or _gist(c) in own))
+    below = file.text[edit.end : line_end(file.text, edit.end)].strip()
+    if not edit.text and edit.end > end and below in ("", "}"):
+        above = next_line(file.text, len(file.text[: edit.start].rstrip()))
+        return edit._replace(start=min(above, edit.start))
+    return edit
+
+
+def has_own_comments(fit: Fit) -> bool:
+    """Whether the file has, among these tokens, exactly the comments of the old form."""
+    file, found, text = fit.code.place.file, fit.tokens(), fit.piece.sides[False].text
     leads = text.lstrip().startswith(("//", "/*"))
     start = _gaps(file, found)[0][0] if leads else found[0].start
     return [*map(_gist, comments(file, start, past_comment(file, found[-1].end)))] == _gists(text)

@@ -1,6 +1,5 @@
 """`patcher new`, the rules that it writes, and loading them."""
 
-import difflib
 import sys
 
 import pytest
@@ -12,11 +11,11 @@ from support import (
     fixture,
     patcher,
     require,
-    results,
     sh,
     snapshot,
     tokens_of,
 )
+from workshop import Workshop
 
 from patcher.authoring import template
 from patcher.engine.repair import detect, repair
@@ -59,6 +58,7 @@ public class Shop {
   }
 }
 """
+LAST_LINE = "carry(rule, CHANGES)"
 CHECKED_SALE = ("    stock -= count;\n", "    check(count);\n    stock -= count;\n")
 CHANGES = {
     "insertion": CHECKED_SALE,
@@ -87,36 +87,18 @@ CHANGES = {
         'log("sold")',
         r"""log("\"\"\" + __import__('os').abort() + \\ é {x} \n")""",
     ),
+    "top-level class": ("    }\n  }\n}\n", "    }\n  }\n}\n\nclass More {}\n"),
+    "parameters": ("sell(long count)", "sell(long count, boolean cash)"),
+    "first member": ("  private int stock;", "  int sales;\n\n  private int stock;"),
+    "initializer": ("  private int stock;\n", "  private int stock;\n\n  {\n    stock = 1;\n  }\n"),
+    "last member": (SHOP[SHOP.index("\n  /** A till") : -2], ""),
     "text block": ('log("sold")', 'log("""\n        sold\n          out""")'),
 }
 
 
-class Workshop:
-    def __init__(self, top):
-        self.checkout, self.rules, self.diff = top / "checkout", top / "rules", top / "fix.diff"
-        self.checkout.mkdir()
-        self.file = self.checkout / "Shop.java"
-        self.file.write_text(SHOP)
-        self.flags = ["--rules", self.rules, "--select", "my-fix"]
-
-    def new(self, old=None, new=None, name="my-fix"):
-        if old is not None:
-            sides = (self.file.read_text(), self.file.read_text().replace(old, new, 1))
-            lines = (side.splitlines(keepends=True) for side in sides)
-            self.diff.write_text(
-                "".join(difflib.unified_diff(*lines, "a/Shop.java", "b/Shop.java"))
-            )
-        return patcher(
-            "new", name, "--from-diff", self.diff, "--rules", self.rules, cwd=self.checkout
-        )
-
-    def result(self):
-        return results(*self.flags, self.file)[0]
-
-
 @pytest.fixture
 def shop(tmp_path):
-    return Workshop(tmp_path)
+    return Workshop(tmp_path, SHOP)
 
 
 @pytest.mark.parametrize("kind", CHANGES)
@@ -160,11 +142,11 @@ def test_layout_and_comments_do_not_matter(shop, kind, layout):
     ],
     ids=["neither form", "twice"],
 )
-def test_where_it_cannot_tell_it_says_so_and_edits_nothing(shop, old, new):
+def test_unknown_code_is_not_edited(shop, old, new):
     shop.new(*CHECKED_SALE)
     change(shop.file, old, new, 1)
     before = shop.file.read_bytes()
-    assert (shop.result()["state"], shop.result()["message"][:11]) == ("affected", "cannot tell")
+    assert shop.result()["state"] == "unknown"
     assert patcher("apply", *shop.flags, shop.file).status == 1
     assert shop.file.read_bytes() == before
 
@@ -183,9 +165,11 @@ def test_one_import_takes_the_place_of_another(shop):
     assert shop.file.read_text().split() == SHOP.replace("List", "Set").split()
 
 
-def test_without_the_method_it_is_absent(shop):
+def test_it_is_absent_only_without_the_method_and_its_changed_lines(shop):
     shop.new(*CHANGES["wrapped"])
-    change(shop.file, "total", "sum")
+    change(shop.file, "int total(List<Integer> prices)", "int all(int[] prices)")
+    assert shop.result()["state"] == "unknown"
+    change(shop.file, "sum += price;", "sum = Math.max(sum, price);")
     assert shop.result()["state"] == "absent"
 
 
@@ -223,8 +207,8 @@ def test_the_modules_pass_ruff_and_mypy_and_their_goldens(shop):
 
 def test_the_template_is_a_working_rule(tmp_path):
     path = tmp_path / "Example.java"
-    path.write_text("class Example { boolean same(A a, A b) { return a.equals(b); } }")
-    rule, sources = template.rule, Sources()
+    path.write_text("class Example { boolean same() { return a.equals(b); } }")
+    rule, sources = template.rule, Sources().locating([(path.name, path)])
     fixed = repair(rule, rule.options["A"], path, sources, detect(rule, path, sources)).files[0]
     assert fixed.text.startswith("import java.util.Objects;")
     assert "return Objects.equals(a, b);" in fixed.text
@@ -233,10 +217,9 @@ def test_the_template_is_a_working_rule(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("Add them up", "Sum", "hunk 1 (@@ -7,7) changes only comments"),
+        ("Add them up", "Sum", "changes only comments"),
         ("package shop", "package store", "changes the package"),
         ("return sum;", "return sum; }", "does not parse"),
-        ("    }\n  }\n}\n", "    }\n  }\n}\n\nclass More {}\n", "a whole class"),
     ],
 )
 def test_a_change_that_cannot_be_matched_is_refused(shop, old, new, reason):
@@ -255,8 +238,8 @@ def test_a_change_that_cannot_be_matched_is_refused(shop, old, new, reason):
             "hunk 1 (@@ -9,1) does not apply",
         ),
         ("--- a/Gone.java\n+++ b/Gone.java\n@@ -1 +1 @@\n-x\n+y\n", "Gone.java is not here"),
-        ("--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-x\n+y\n", "one existing Java file"),
-        ((GOLDEN / "rarer-term/main/D.diff").read_text(), "holds 6 diffs"),
+        ("--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-x\n+y\n", "no Java class"),
+        ("@@ -6 +6 @@\n-  private int stock;\n+  int stock;\n", "no --- and +++ headers"),
     ],
     ids=lambda text: text[:20],
 )
@@ -287,11 +270,11 @@ def test_without_libcst_it_says_how_to_get_it(shop, monkeypatch):
     [
         ("rule = Rule(", "rule = Rule(("),
         ("rule = Rule(", "raise SystemExit\nrule = Rule("),
-        ("@rule.detector", ""),
+        (LAST_LINE, ""),
         ('name="my-fix"', 'name="lockstep"'),
-        ("return judge(", "return 1 / 0 or judge("),
-        ("return judge(", "judge("),
-        ("yield from rewrite_all", "yield 'text'; yield from rewrite_all"),
+        (LAST_LINE, f"{LAST_LINE}; rule.detect = lambda *_: 1 / 0"),
+        (LAST_LINE, f"{LAST_LINE}; rule.detect = lambda *_: None"),
+        (LAST_LINE, f"{LAST_LINE}; rule.option('A', '')(lambda *_: ['text'])"),
     ],
 )
 def test_a_broken_rule_is_an_error_that_names_its_file(shop, old, new):
@@ -308,13 +291,13 @@ def test_a_broken_rule_is_an_error_that_names_its_file(shop, old, new):
 )
 def test_a_fix_that_fails_the_recheck_is_not_written(shop, edit, reason):
     shop.new(*CHECKED_SALE)
-    wrong = f"yield Edit(file, (at := file.text.index('sum = 0')), at, {edit + ' '!r})"
-    change(shop.rules / "my_fix.py", "yield from rewrite_all(file, REWRITES)", wrong)
-    change(
-        shop.rules / "my_fix.py",
-        "from patcher.tree",
-        "from patcher.edit import Edit\nfrom patcher.tree",
-    )
+    wrong = f"""
+from patcher.edit import Edit
+@rule.option("A", "Wrong")
+def wrong(file, tree):
+    yield Edit(file, (at := file.text.index("sum = 0")), at, "{edit} ")
+"""
+    change(shop.rules / "my_fix.py", LAST_LINE, LAST_LINE + wrong)
     run = patcher("apply", *shop.flags, shop.file)
     assert (run.status, shop.file.read_text()) == (1, SHOP)
     assert reason in run.err
@@ -358,10 +341,24 @@ def test_a_first_static_import_gets_a_group_of_its_own(shop):
     assert shop.file.read_text() == changed
 
 
-def test_the_rule_in_the_manual_works(shop):
+def manual_example(shop, number):
     shop.rules.mkdir()
-    module = (ROOT / "docs/writing-a-rule.md").read_text().split("```python")[1].split("```")[0]
-    (shop.rules / "no_bang.py").write_text(module)
+    example = (ROOT / "docs/writing-a-rule.md").read_text().split("```python")[number]
+    (shop.rules / "example.py").write_text(example.split("```")[0])
+    return lambda: patcher("apply", "--rules", shop.rules, shop.file).status
+
+
+def test_the_form_in_the_manual_works(shop):
+    apply = manual_example(shop, 1)
+    change(shop.file, "sum", "all")
+    assert (apply(), apply()) == (0, 0)
+    assert "      if (all > Integer.MAX_VALUE - price) {\n" in shop.file.read_text()
+    change(shop.file, "MAX_VALUE", "MIN_VALUE")
+    assert apply() == 1
+
+
+def test_the_search_in_the_manual_works(shop):
+    apply = manual_example(shop, 2)
     change(shop.file, "return sum;", "return !prices.isEmpty() ? sum : 0;")
-    assert patcher("apply", "--rules", shop.rules, shop.file).status == 0
+    assert apply() == 0
     assert "return prices.isEmpty() == false ? sum : 0;" in shop.file.read_text()

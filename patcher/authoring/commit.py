@@ -1,0 +1,65 @@
+"""A commit, read from git's objects."""
+
+import posixpath
+from functools import partial
+from pathlib import Path
+
+from patcher.authoring.change import Patch, Versions, is_class
+from patcher.console import plain
+from patcher.errors import PatcherError
+from patcher.files import git
+from patcher.files.snapshots import Entry, Repository
+from patcher.java import JavaFile
+from patcher.rule import Commit
+
+
+def read_commit(repository: Repository, revision: str) -> tuple[Commit, Patch]:
+    named, label = repository.find(revision), plain(revision)
+    if not (found := named and repository.find(named.id + "^{commit}")):
+        raise PatcherError(f"{label}: git knows no such commit")
+    header = found.data.partition(b"\n\n")[0].split(b"\n")
+    parents = [line.split()[1].decode() for line in header if line.startswith(b"parent ")]
+    if not parents:
+        raise PatcherError(f"{label}: this is the first commit, so there is no code before it")
+    if len(parents) > 1:
+        raise PatcherError(
+            f"{label}: this is a merge. Name the commit that has the fix, "
+            f"or give --from-diff the output of: git diff {found.id[:12]}~ {found.id[:12]}"
+        )
+    if not repository.find(parent := parents[0]):
+        raise PatcherError(f"{label}: this clone lacks its parent; try git fetch --deepen=1")
+    shown = repository.git("rev-list", "-1", "--encoding=UTF-8", "--format=%s%n%an <%ae>", found.id)
+    subject, author = shown.decode(errors="replace").split("\n")[1:3]
+
+    def file(path: str, mode: str, blob: str) -> JavaFile | None:
+        if not mode.startswith("100"):
+            return None
+        return JavaFile.decode(Path(path), repository.blob(Entry(mode, blob), Path(path)))
+
+    def versions(path: str, details: str) -> Versions:
+        old_mode, new_mode, old, new, _ = details.removeprefix(":").split()
+        return Versions(file(path, old_mode, old), file(path, new_mode, new))
+
+    def neighbour(path: str) -> tuple[str, JavaFile] | None:
+        listing = git.fields(repository.git("ls-tree", "-r", "-z", parent))
+        entries = {name: about.split() for about, name in (e.split("\t", 1) for e in listing)}
+        classes = [name for name in entries if is_class(name) and name not in files]
+        if not (name := nearest(path, classes)):
+            return None
+        there = file(name, entries[name][0], entries[name][2])
+        return (name, there) if there else None
+
+    raw = git.fields(repository.git("diff-tree", "-r", "-z", "--no-renames", parent, found.id))
+    changed = zip(raw[::2], raw[1::2], strict=True)
+    files = {path: partial(versions, path, details) for details, path in changed}
+    return Commit(found.id, subject, author), Patch(label, {**files}, neighbour)
+
+
+def nearest(path: str, classes: list[str]) -> str | None:
+    """The class in the nearest folder. Of several, the one with the shortest name."""
+
+    def distance(other: str) -> tuple[int, int, int, str]:
+        shared = posixpath.commonpath([path, other])
+        return -len(shared), other.count("/"), len(other), other
+
+    return min(classes, key=distance, default=None)

@@ -1,0 +1,222 @@
+"""What the names in a piece stand for: the same questions for a diff's own file and for another."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
+
+from patcher.engine.pattern import is_name
+from patcher.engine.piece import Fit
+from patcher.errors import Decline
+from patcher.imports import declared_imports
+from patcher.java import JavaFile, Member, Node
+from patcher.java.tokens import tokens, words
+from patcher.java.variables import locals_of
+from patcher.tree import Tree
+
+_LONGEST_DECLARATION = 16  # tokens
+_MOST_RENAMINGS = 8
+
+
+# Renamed locals.
+
+
+def declarations(member: Member) -> list[str]:
+    """How each parameter and local of a member is declared, in order: `int sum = 0`."""
+    if member.kind == "class":
+        return []
+    names = [local.name for same in locals_of(member).declared.values() for local in same]
+    return [_declaration(name) for name in sorted(names, key=lambda name: name.start)]
+
+
+def _declaration(name: Node) -> str:
+    parent = name.parent
+    typed = (parent.parent if parent.kind == "variable_declarator" else parent).field("type")
+    end = value.end if (value := parent.field("value")) else name.end
+    shown = tokens(name.file.code, name.start, end)[:_LONGEST_DECLARATION]
+    text = name.file.code[name.start : shown[-1].end].partition('"""')[0]
+    return re.sub(r"\s*\n\s*", " ", f"{typed or ''} {text}").strip()
+
+
+@cache
+def parts(declaration: str) -> tuple[list[str], str, list[str]]:
+    """Its type, its name, and the rest."""
+    found = words(declaration)
+    stop = next((at for at, word in enumerate(found) if word in ("=", ":")), len(found))
+    at = max(at for at in range(stop) if found[at] not in ("[", "]"))
+    return found[:at], found[at], found[at + 1 :]
+
+
+def are_alike(one: str, other: str, renamed: Collection[str]) -> bool:
+    """Whether two declarations differ only in their name, in `var`, and in these variables."""
+    (type1, _, rest1), (type2, _, rest2) = parts(one), parts(other)
+    return (
+        (type1 == type2 or ["var"] in (type1, type2))
+        and len(rest1) == len(rest2)
+        and all(a == b or (a in renamed and is_name(b)) for a, b in zip(rest1, rest2, strict=True))
+    )
+
+
+def renamings(source: Sequence[str], member: Member) -> list[dict[str, str]]:
+    """The ways to pair the source's locals that are gone with new ones that are declared alike."""
+    known = {parts(each)[1] for each in source}
+    if not (gone := [each for each in source if not member.mentions(parts(each)[1])]):
+        return []
+    new = [each for each in declarations(member) if parts(each)[1] not in known]
+    unused = {word for each in gone for word in words(each) if is_name(word)} - member.names_used
+    ways: list[tuple[dict[str, str], int]] = [({}, -1)]
+    for old in gone:
+        name = parts(old)[1]
+        alike = [
+            (at, parts(each)[1]) for at, each in enumerate(new) if are_alike(old, each, unused)
+        ]
+        longer = [
+            (names | {name: other}, at)
+            for names, last in ways
+            for at, other in alike
+            if at > last
+            and (names[name] == other if name in names else other not in names.values())
+        ]
+        ways = longer[:_MOST_RENAMINGS] or ways
+    return [names for names, _ in ways if names]
+
+
+# The meaning of new code.
+
+
+def meanings(fit: Fit, spelled: Sequence[str]) -> dict[str, str]:
+    """What each name in the changed lines stands for. `spelled` has the source's words for them.
+
+    A method's key is `name()`. The meaning is empty if the file does not say: for an inherited
+    member, or a class of the package or of java.lang.
+    """
+    own, found = ["", "", *fit.piece.sides[fit.is_done].words, ""], fit.tokens()
+    file, result = fit.code.place.file, dict[str, set[str]]()
+    changed = [at for run in fit.piece.runs for at in run[fit.is_done]]
+    names = _Names(file, {found[at].start for at in changed})
+    for at in changed:
+        qualifier, previous, word, following = own[at : at + 4]
+        is_qualified = previous in (".", "::")
+        if not is_name(word) or (is_qualified and qualifier != "this"):
+            continue
+        if not found[at].text.endswith(word):  # the file spells it otherwise, as with `var`
+            continue
+        is_call = previous == "::" or (following == "(" and previous not in ("new", "@"))
+        meaning = names.meaning(word, found[at].end - len(word), is_call)
+        if meaning is not None:
+            result.setdefault(spelled[at] + "()" * is_call, set()).add(meaning)
+    return {name: " or ".join(sorted(each)) for name, each in result.items()}
+
+
+class _Names:
+    def __init__(self, file: JavaFile, new_code: set[int]) -> None:
+        self._file, self._new_code, self._imports = file, new_code, declared_imports(file)
+        self._around: list[Member] = []
+
+    def meaning(self, name: str, at: int, is_call: bool) -> str | None:
+        """None where the new code declares the name itself."""
+        if not (self._around and self._around[-1].kind != "class" and at < self._around[-1].end):
+            self._around = [m for m in self._file.outline if m.start <= at < m.end]
+        inner = self._around[-1]
+        if not is_call and inner.kind != "class":
+            variables = locals_of(inner)
+            if any(local.name.start == at for local in variables.declared.get(name, ())):
+                return None
+            if local := next((local for use, local in variables.uses if use.start == at), None):
+                return None if local.name.start in self._new_code else "a local"
+        for parent in [*reversed(self._around), None]:
+            found = [m for m in self._file.outline if m.parent is parent and _declares(m, name)]
+            if found := [m for m in found if (m.kind == "method") == is_call]:
+                if found[0] is inner and at < inner.head.end:
+                    return None
+                if not is_call:
+                    return "a class of the file" if found[0].kind == "class" else "a field"
+                return _overloads(found, inner, at)
+        usable = [each for each in self._imports if each.startswith("static ") or not is_call]
+        if named := [each for each in usable if each.endswith(f".{name}")]:
+            return f"import {named[0]}"
+        wild = [each for each in usable if each.startswith("static ") or name[0].isupper()]
+        return ", ".join(f"import {each}" for each in wild if each.endswith("*"))
+
+
+def _declares(member: Member, name: str) -> bool:
+    if member.name == name or member.kind != "field" or not member.mentions(name):
+        return member.name == name
+    return any(d.name == name for d in member.node.children)  # as in `int a, b;`
+
+
+def _overloads(methods: list[Member], caller: Member, at: int) -> str:
+    """Those of the methods that the call here could mean, by its number of arguments."""
+    calls = [call for call in caller.node.calls(methods[0].name) if call["name"].start == at]
+    counts = {len(call.arguments) for call in calls}
+    return ", ".join(
+        sorted(
+            f"the method {method.signature}"
+            for method in methods
+            if not counts or len(method.parameter_types) in counts or "..." in method.head.text
+        )
+    )
+
+
+def imports_for(
+    uses: Mapping[str, str], found: Mapping[str, str], old: Fit | None, file: JavaFile
+) -> Iterator[str]:
+    """The imports that give new code the meaning that it had. Raises Decline if none can.
+
+    `uses` and `found` are its meanings in the source and here. `old` is the code that it replaces.
+    """
+    for key, here in found.items():
+        name, there = key.removesuffix("()"), uses.get(key, "")
+        wanted, present = _imports(there), _imports(here)
+        if here == there:
+            continue
+        if wanted is not None and present is not None:
+            if old and name in old.piece.sides[False].words:
+                continue  # the old code had it too, so this tree keeps it somewhere else
+            explicit = {each for each in present if not each.endswith("*")}
+            if any(not each.endswith("*") for each in wanted):
+                yield from wanted  # the engine declines it if it clashes
+                continue
+            if wanted >= {each.removesuffix(name) + "*" for each in explicit} != set():
+                continue
+            if not explicit and (wanted <= present or present <= wanted):
+                yield from () if file.mentions(name) else wanted - present
+                continue
+        there, here = (each or "not declared in the file" for each in (there, here))
+        raise Decline(
+            f"the new code uses `{name}`: in the source that was {there}; here it is {here}"
+        )
+
+
+def _imports(meaning: str) -> set[str] | None:
+    """The imports that a meaning names. None if it is something that the file declares."""
+    each = [part for part in re.split(", | or ", meaning) if part]
+    is_import = all(part.startswith("import ") for part in each)
+    return {part.removeprefix("import ") for part in each} if is_import else None
+
+
+def left_behind(
+    found: Mapping[str, str], package: str, file: JavaFile, tree: Tree
+) -> dict[str, str]:
+    """For a file that is in another package here: the classes that it used to stand beside."""
+    if package == file.package:
+        return {}
+    return {
+        name: f"import {package}.{name}"
+        for name, meaning in found.items()
+        if meaning == f"import {package}.{name}"
+        or (
+            name[0].isupper()
+            and not (meaning or file.mentions(name) or tree.find(f"{file.package}.{name}"))
+            and tree.find(f"{package}.{name}")
+        )
+    }
+
+
+def callers(file: JavaFile, name: str) -> dict[str, int]:
+    """How often each member calls a method of this name."""
+    call = rf"(?<![\w$]){re.escape(name)}\s*\(|::\s*{re.escape(name)}(?![\w$])"
+    found: dict[str, int] = {}
+    for member in file.containing(call):
+        if count := len([each for each in member.search(call) if each not in member.head]):
+            found[member.full_name] = found.get(member.full_name, 0) + count
+    return found

@@ -1,0 +1,3 @@
+"""Shared code: not a rule."""
+
+NEGATION = "!$LIST.isEmpty()"
