@@ -13,7 +13,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 SCRIPTS = Path(sys.executable).parent
@@ -44,19 +43,25 @@ rule:
 """
 # For scale: what any Python tool on this parser pays before it does anything.
 IMPORTS = "import argparse, pathlib, re, subprocess, typing, ast_grep_py"
+# A child's peak memory starts at its parent's, so a bare Python starts each command, not this one.
+STOPWATCH = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
-def measure(command, checkout):
+def measure(command, folder):
     """Wall time in ms, and peak memory in MB."""
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=checkout, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    elapsed = time.perf_counter() - start
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, 1):
+    timed = [sys.executable, "-S", "-c", STOPWATCH, *command]
+    status, seconds, peak = subprocess.check_output(timed, cwd=folder, env=ENVIRONMENT).split()
+    if int(status) not in (0, 1):
         sys.exit(f"{command[0]} failed")
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return elapsed * 1000, usage.ru_maxrss * bytes_per_unit / 1e6
+    return float(seconds) * 1000, int(peak) * bytes_per_unit / 1e6
 
 
 def output(*command, cwd):
