@@ -47,8 +47,8 @@ class Source(NamedTuple):
     """How often the member had a statement that changes somewhere else too."""
     twins: Sequence[str] = ()
     """The other members that had the same code, and a new or removed member's overloads."""
-    callers: Mapping[str, int] = {}
-    """For a method that goes or gets other parameters: who still called its name, how often."""
+    users: Mapping[str, int] = {}
+    """For a member that comes, goes or gets other parameters: who used its name afterwards."""
     follows: str = ""
     """For a member that comes or goes: the one above it."""
 
@@ -88,9 +88,24 @@ class Rewrite(NamedTuple):
     def name(self) -> str:
         return ".".join(filter(None, [self.owner, self.member.partition("(")[0]]))
 
+    @property
+    def place(self) -> tuple[str, str]:
+        """For a member that comes or goes: its class, and the member above it."""
+        return self.owner, self.source.follows if self.source else ""
+
     def locals(self, is_done: bool) -> Sequence[str]:
         source = self.source or Source()
         return (is_done and source.locals_after) or source.locals
+
+    def users(self, after: JavaFile) -> dict[str, int]:
+        """The uses of the member's name that the change may break, or give another meaning."""
+        if self.before.strip():  # of a field or a class that goes, the engine sees every use
+            goes = "(" in self.member and (self.becomes or self.is_whole)
+            return names.users(after, self.member, on_any_object=True) if goes else {}
+        overloads = [m for m in after.named(self.short_name) if m.owner == self.owner]
+        if len(overloads) > 1 or "Override" in self.piece.sides[True].words[:2]:
+            return {}  # the calls that are there are meant to reach it
+        return names.users(after, self.member, on_any_object=False)
 
 
 class FileChange(NamedTuple):
@@ -99,6 +114,8 @@ class FileChange(NamedTuple):
     rewrites: Sequence[Rewrite] = ()
     imports: Mapping[str, str] = {}
     """Each import that gives a name of the file a new meaning, and the one that it replaces."""
+    links: Sequence[str] = ()
+    """The imports that only new javadoc needs."""
     kind: Literal["edited", "added", "deleted"] = "edited"
 
     @property
@@ -130,8 +147,8 @@ def judge(file: JavaFile, rewrites: Sequence[Rewrite], summary: str) -> Finding:
 
 def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
     sites = find_sites(file, _of_code(rewrites))
-    for site in sites:
-        yield from () if site.is_done else _switch(site)
+    for at, site in enumerate(sites):
+        yield from () if site.is_done else _switch(site, sites[:at])
     for rewrite in (rewrite for rewrite in rewrites if not rewrite.changes_code):
         with suppress(Unrecognised):
             (site,) = find_sites(file, [rewrite._replace(source=rewrite.source and Source())])
@@ -240,12 +257,13 @@ def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
     edits = in_order(rewrite_all(file, change.rewrites))
     yield from edits
     yield from _swap_imports(file, change.imports)
+    for name in change.links:
+        yield from (Import(file, name) for edit in edits if name.rpartition(".")[2] in edit.text)
     rewrites, result = _of_code(change.rewrites), splice(file, edits)
     for old, new in zip(find_sites(file, rewrites), find_sites(result, rewrites), strict=True):
         if old.is_done or not (source := old.rewrite.source):
             continue
-        if old.rewrite.becomes or not new.fit:
-            _require_no_new_caller(result, old.rewrite, source)
+        _require_no_new_user(result, old.rewrite, source)
         if new.fit and new.is_done:
             found = names.meanings(new.fit, old.rewrite.piece.sides[True].words)
             uses = {**names.left_behind(found, change.package, file, tree), **source.uses}
@@ -253,12 +271,13 @@ def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
                 yield Import(file, name, change.imports.get(name, ""))
 
 
-def _require_no_new_caller(result: JavaFile, rewrite: Rewrite, source: Source) -> None:
-    if "(" not in rewrite.member:
-        return  # the engine sees every use of a field or a class
-    for caller, count in names.callers(result, rewrite.short_name).items():
-        if count > source.callers.get(caller, 0):
-            raise Decline(f"the fix takes {rewrite.member} away, but {caller} may still call it")
+def _require_no_new_user(result: JavaFile, rewrite: Rewrite, source: Source) -> None:
+    for user, count in rewrite.users(result).items():
+        if count <= source.users.get(user, 0):
+            continue
+        if rewrite.before.strip():
+            raise Decline(f"the fix takes {rewrite.member} away, but {user} may still call it")
+        raise Decline(f"the new {rewrite.member} would change what that name means in {user}")
 
 
 def _swap_imports(file: JavaFile, imports: Mapping[str, str]) -> Steps:
@@ -274,13 +293,14 @@ def _undo(change: FileChange, file: JavaFile | None) -> Steps:
         yield from _swap_imports(file, {old: new for new, old in change.imports.items() if old})
 
 
-def _switch(site: Site) -> Iterator[Edit]:
-    """The edits that give a site its other form."""
+def _switch(site: Site, earlier: Sequence[Site] = ()) -> Iterator[Edit]:
+    """The edits that give a site its other form. New members keep their order."""
     rewrite = site.rewrite
     if not site.fit:
-        yield add_member(
-            site.member, member_above(site), rewrite.before.strip(" ") or rewrite.after
-        )
+        there = [s for s in earlier if s.fit and s.is_done and s.rewrite.is_whole]
+        run = [s.member for s in there if s.rewrite.place == rewrite.place]
+        above = run[-1] if run else member_above(site)
+        yield add_member(site.member, above, rewrite.before.strip(" ") or rewrite.after)
     elif rewrite.is_whole:
         assert isinstance(site.member, Member)
         yield remove_member(site.member, site.fit)

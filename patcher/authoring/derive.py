@@ -46,7 +46,8 @@ def edited(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
             for rewrite in _rewrites(part, _CONTEXTS[tries[part.rewrite[:2]]], unit)
         ]
         try:
-            change = FileChange(path, old.package, described(rewrites, old, new), swaps)
+            rewrites = described(rewrites, old, new)
+            change = FileChange(path, old.package, rewrites, swaps, _links(rewrites, new))
             _prove(change, old, new)
         except Unmatched as failure:
             tries[failure.rewrite[:2]] += 1
@@ -79,6 +80,16 @@ def _swapped_imports(old: JavaFile, new: JavaFile) -> dict[str, str]:
         if is_used and (gone or not (is_own or name.startswith("static "))):
             swaps[name] = gone[0] if gone else ""
     return swaps
+
+
+def _links(rewrites: Sequence[Rewrite], new: JavaFile) -> tuple[str, ...]:
+    """The imports of the classes that new javadoc links to."""
+
+    def linked(text: str) -> set[str]:
+        return set(re.findall(r"(?:@(?:link\w*|see|throws|value)[\s*]+|///.*?\[)(\w+)", text))
+
+    names = {name for each in rewrites for name in linked(each.after) - linked(each.before)}
+    return tuple(name for name in declared_imports(new) if name.rpartition(".")[2] in names)
 
 
 # From two files to their parts.

@@ -25,15 +25,14 @@ def _described(was: Site, now: Site, before: list[Site], after: list[Site]) -> R
     old_locals, new_locals = _locals(was), _locals(now)
     uses = names.meanings(now.fit, rewrite.piece.sides[True].words) if now.fit else {}
     elsewhere = repeats(was, before) | repeats(now, after)
-    goes = "(" in rewrite.member and (rewrite.becomes or not now.fit)
     source = Source(
         depths=tuple(dict.fromkeys(depth(site.fit) for site in (was, now) if site.fit)),
         locals=old_locals,
         locals_after=new_locals if new_locals != old_locals else (),
         uses={name: meaning for name, meaning in uses.items() if meaning},
         repeats={statement: len(places) for statement, places in elsewhere.items() if places},
-        callers=names.callers(files[1], rewrite.short_name) if goes else {},
-        follows=(rewrite.source or Source()).follows,
+        users=rewrite.users(files[1]),
+        follows=rewrite.place[1],
     )
     rewrite = rewrite._replace(source=source)
     alike = (m for file in files for form in (False, True) for m in copies(file, rewrite, form))

@@ -1,11 +1,12 @@
 """What the names in a piece stand for: the same questions for a diff's own file and for another."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from patcher.engine.pattern import is_name
-from patcher.engine.piece import Fit
+from patcher.engine.piece import Fit, Piece
 from patcher.errors import Decline
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Node
@@ -25,6 +26,7 @@ def declarations(member: Member) -> list[str]:
     if member.kind == "class":
         return []
     names = [local.name for same in locals_of(member).declared.values() for local in same]
+    names = [name for name in names if member.kind == "method" or name not in member.head]
     return [_declaration(name) for name in sorted(names, key=lambda name: name.start)]
 
 
@@ -56,11 +58,12 @@ def are_alike(one: str, other: str, renamed: Collection[str]) -> bool:
     )
 
 
-def renamings(source: Sequence[str], member: Member) -> list[dict[str, str]]:
+def renamings(source: Sequence[str], member: Member, piece: Piece) -> list[dict[str, str]]:
     """The ways to pair the source's locals that are gone with new ones that are declared alike."""
-    known = {parts(each)[1] for each in source}
     if not (gone := [each for each in source if not member.mentions(parts(each)[1])]):
         return []
+    known = {parts(each)[1] for each in source}
+    known |= {w for side in piece.sides for at, w in enumerate(side.words) if side.is_variable(at)}
     new = [each for each in declarations(member) if parts(each)[1] not in known]
     unused = {word for each in gone for word in words(each) if is_name(word)} - member.names_used
     ways: list[tuple[dict[str, str], int]] = [({}, -1)]
@@ -126,7 +129,7 @@ class _Names:
         for parent in [*reversed(self._around), None]:
             found = [m for m in self._file.outline if m.parent is parent and _declares(m, name)]
             if found := [m for m in found if (m.kind == "method") == is_call]:
-                if found[0] is inner and at < inner.head.end:
+                if inner in found and at < inner.head.end:
                     return None
                 if not is_call:
                     return "a class of the file" if found[0].kind == "class" else "a field"
@@ -212,11 +215,16 @@ def left_behind(
     }
 
 
-def callers(file: JavaFile, name: str) -> dict[str, int]:
-    """How often each member calls a method of this name."""
-    call = rf"(?<![\w$]){re.escape(name)}\s*\(|::\s*{re.escape(name)}(?![\w$])"
-    found: dict[str, int] = {}
-    for member in file.containing(call):
-        if count := len([each for each in member.search(call) if each not in member.head]):
-            found[member.full_name] = found.get(member.full_name, 0) + count
-    return found
+def users(file: JavaFile, signature: str, *, on_any_object: bool) -> dict[str, int]:
+    """How often each member names a method, field or class of this name."""
+    name, is_method = signature.partition("(")[0].rpartition(".")[2], "(" in signature
+    start, word = r"(?<![\w$])" if on_any_object else r"(?<![\w$.])", re.escape(name)
+    use = rf"{start}{word}\s*\(|::\s*{word}\b" if is_method else rf"{start}{word}(?![\w$(])"
+    found: Counter[str] = Counter()
+    for member in file.containing(use):
+        if is_method or name not in locals_of(member).declared:
+            is_own = member.name == name
+            found[member.full_name] += sum(
+                not (is_own and at in member.head) for at in member.search(use)
+            )
+    return dict(+found)

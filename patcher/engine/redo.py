@@ -83,7 +83,7 @@ def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
     return other.respelled(spellings)
 
 
-def add_member(owner: Place, follows: Member | None, text: str) -> Edit:
+def add_member(owner: Place, follows: Place | None, text: str) -> Edit:
     """A new member, with its comments and blank lines. By default it comes first in its class."""
     file, lines = owner.file, logical_lines(text.removeprefix("\n").rstrip(" "))
     if follows:

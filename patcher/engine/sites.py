@@ -80,7 +80,7 @@ def owner_of(file: JavaFile, rewrite: Rewrite) -> Place | None:
 
 def member_above(site: Site) -> Member | None:
     """The member that a missing one would follow; None if it would be the first."""
-    rewrite, follows = site.rewrite, site.rewrite.source and site.rewrite.source.follows
+    rewrite, follows = site.rewrite, site.rewrite.place[1]
     if not follows:
         return None
     parent, name = site.member if rewrite.owner else None, follows.partition("(")[0]
@@ -161,7 +161,7 @@ def _sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[Site]:
 
 def _pieces(rewrite: Rewrite, member: Member, is_done: bool) -> list[Piece]:
     """The piece with this member's names for the source's locals."""
-    ways = renamings(rewrite.locals(is_done), member)
+    ways = renamings(rewrite.locals(is_done), member, rewrite.piece)
     return list(dict.fromkeys(rewrite.piece.renamed(names) for names in ways))
 
 

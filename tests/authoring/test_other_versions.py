@@ -198,6 +198,12 @@ NO_LIST = [("import java.util.ArrayList;\n", ""), ("new ArrayList<>..", "null")]
         (("close();", "sold.clear();"), [("private final List<Integer> sold.*", "")], "a field"),
         (DROP, [("open..", "unused(2)")], "takes unused(int) away"),
         (("unused(int n", "unused(byte n"), [("open..", "unused(2)")], "sell may still call it"),
+        (
+            HELPER,
+            [("Math.max;", "Math.max; import static x.Y.*;"), ("open..", "twice(1)")],
+            "in Shop.sell",
+        ),
+        (("  int sell", "  class Date {}\n  int sell"), [("open..;", "Date d;")], "new Date would"),
         (DROP, [("stock = n ", "trace(); stock = n ")], "among the lines to remove"),
     ],
 )
@@ -233,6 +239,23 @@ def test_a_name_from_a_wildcard_import(tmp_path, imports, expected):
 def test_new_code_under_another_import_is_not_fixed(shop):
     on_fork(shop, use("max(1, 2)"), ("lang.Math", "lang.Integer"), is_fixed=True)
     assert_left_alone(shop, "unknown", "found `import static java.lang.Integer.max`")
+
+
+def test_a_fix_that_renames_a_local(shop):
+    shop.new(SOURCE, SOURCE.replace("due", "owed"))
+    assert (shop.apply().status, shop.result()["state"]) == (0, "fixed")
+
+
+def test_a_link_in_new_javadoc_gets_its_import(shop):
+    new = SOURCE.replace(*REPLACE).replace("  int sell", "  /** Like {@link Set}. */\n  int sell")
+    shop.new(SOURCE, new := new.replace("List;\n\n", "List;\nimport java.util.Set;\n\n"))
+    assert (shop.apply().status, shop.file.read_text()) == (0, new)
+
+
+def test_a_new_field_goes_below_the_one_that_is_there_already(shop):
+    fix = "int stock;\n", "int stock;\n  int a = 1;\n  int b = a;\n"
+    on_fork(shop, fix, ("  int b = a;\n", ""), is_fixed=True)
+    assert (shop.apply().status, shop.file.read_text()) == (0, SOURCE.replace(*fix))
 
 
 def test_a_swapped_import_is_a_change_of_its_own(shop):
