@@ -129,9 +129,10 @@ def _require_same_variables(old: list[Member], new: list[Member], edits: list[Ed
     for use, local in (found for each in now for found in each.uses):
         if use.start not in meant or bool(local) == bool(meant[use.start]):
             continue
-        if local:  # a parameter, or `x = this.x`, hides the field on purpose
+        if local:  # a parameter or `x = this.x` hides the field on purpose, or the field has gone
             declarator = local.name.parent
             is_meant = declarator.kind == "formal_parameter" or len(declarator.uses(use.text)) > 1
+            is_meant |= sum(m.name == use.text for m in old) > sum(m.name == use.text for m in new)
         else:  # a local that became a field, or a pattern's variable
             is_meant = any(m.name == use.text for m in new) or any(
                 local.name.parent.kind == "instanceof_expression"

@@ -73,6 +73,7 @@ def test_declined(edited, members, old, new, reason):
         ("void g(int n) { use(n); } int n;", "int n;", ""),
         ("void f() { { int n = 0; } a(); }", "a();", "int n = 1;"),
         ("int n; void f() { a(); use(n); }", "a();", "int n = this.n;"),
+        ("int n; void f() { n = a(); use(n); }", "int n; void f() { n", "void f() { int n"),
     ],
 )
 def test_allowed(edited, members, old, new):
