@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from patcher.edit import splice
@@ -41,7 +41,9 @@ class Judge:
         finding = detected(rule, target, sources)
         if finding.state is not State.UNKNOWN:
             return finding
-        if beneath := self._beneath_later_fixes(rule, target, sources):
+        job, others = (rule, target), tuple(self._neighbours(rule, target))
+        search = partial(_beneath_later_fixes, job, others)
+        if others and (beneath := sources.remembered((job, others), search)):
             return beneath
         if rule.commit and target.is_in_git and self._has_commit(target.top, rule.commit.id):
             message = f"the code has changed since {rule.commit.id[:12]}, which is in the history"
@@ -61,16 +63,6 @@ class Judge:
         if entry := next((entry for entry in entries if entry.fingerprint == now), None):
             return finding._replace(state=State.ACCEPTED, message=f"accepted: {entry.reason}")
         return finding._replace(message=f"changed since it was accepted: {finding.message}")
-
-    def _beneath_later_fixes(self, rule: Rule, target: Target, sources: Sources) -> Finding | None:
-        """`fixed`, if the rule's fix is there once other rules' fixes are taken out again."""
-        if not (others := self._neighbours(rule, target)):
-            return None
-        for undone, view in islice(_undoings((rule, target), others, sources), _MOST_TRIES):
-            if (finding := detected(rule, target, view)).state is State.FIXED:
-                later = ", ".join(sorted(other.name for other, _ in undone))
-                return Finding(State.FIXED, f"fixed, then changed by {later}", (), finding.option)
-        return None
 
     def _find_neighbours(self, rule: Rule, target: Target) -> list[Job]:
         """The loaded rules that can be undone and share files with this one, however indirectly."""
@@ -92,6 +84,15 @@ def detected(rule: Rule, target: Target, sources: Sources) -> Finding:
         ("detect", rule, target),
         lambda view: detect(rule, target.path, view.locating(target.located)),
     )
+
+
+def _beneath_later_fixes(job: Job, others: Sequence[Job], sources: Sources) -> Finding | None:
+    """`fixed`, if the rule's fix is there once other rules' fixes are taken out again."""
+    for undone, view in islice(_undoings(job, others, sources), _MOST_TRIES):
+        if (finding := detected(*job, view)).state is State.FIXED:
+            later = ", ".join(sorted(other.name for other, _ in undone))
+            return Finding(State.FIXED, f"fixed, then changed by {later}", (), finding.option)
+    return None
 
 
 def _undoings(
