@@ -188,6 +188,6 @@ def test_the_checkouts_own_jars_come_first(release, checkout):
             shutil.copy(jar, libs / f"{jar.stem}-SNAPSHOT.jar")
         else:
             (top / "lucene/licenses" / f"{jar.name}.sha1").touch()
-    report = verify("--select", "rarer-term", top)
+    report = verify("--select", "dropped-error", top)
     assert report["proved"]
     assert report["classpath"][0].endswith("core/build/libs/lucene-core-9.12.3-SNAPSHOT.jar")

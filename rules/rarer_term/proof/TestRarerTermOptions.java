@@ -96,8 +96,18 @@ public class TestRarerTermOptions extends LuceneTestCase {
         unexplained(new DFISimilarity(new IndependenceChiSquared())),
         unexplained(new DFISimilarity(new IndependenceSaturated())),
         unexplained(new DFISimilarity(new IndependenceStandardized())),
-        new LMDirichletSimilarity(),
-        new LMJelinekMercerSimilarity(0.7f));
+        new LMDirichletSimilarity() {
+          @Override
+          protected Explanation explain(BasicStats stats, Explanation freq, double docLen) {
+            return briefly(this, stats, freq, docLen);
+          }
+        },
+        new LMJelinekMercerSimilarity(0.7f) {
+          @Override
+          protected Explanation explain(BasicStats stats, Explanation freq, double docLen) {
+            return briefly(this, stats, freq, docLen);
+          }
+        });
   }
 
   private static void checkDfr(BasicModel model, Normalization normalization) throws Exception {
