@@ -86,7 +86,8 @@ def _links(rewrites: Sequence[Rewrite], new: JavaFile) -> tuple[str, ...]:
     """The imports of the classes that new javadoc links to."""
 
     def linked(text: str) -> set[str]:
-        return set(re.findall(r"(?:@(?:link\w*|see|throws|value)[\s*]+|///.*?\[)(\w+)", text))
+        links = re.findall(r"\{@(?:link|value)[^}]*|@(?:see|throws)\s+\S+|(?<=\s)\[[^]]*", text)
+        return set(re.findall(r"\w+", " ".join(links)))
 
     names = {name for each in rewrites for name in linked(each.after) - linked(each.before)}
     return tuple(name for name in declared_imports(new) if name.rpartition(".")[2] in names)

@@ -141,10 +141,11 @@ def _read_renamed(file: JavaFile, group: list[Rewrite]) -> list[Site]:
             readings += ways
     if len(readings) == 1:
         return readings[0]
-    at = next(traces(file, first), None) or file.classes[0].head
-    wanted = f"`{first.member}` in {first.owner}" if first.member else f"the class {first.owner}"
-    instead = f", but found `{_quote(at)}`" if any(traces(file, first)) else ", but it is not there"
-    raise Unmatched(first, at, f"expected {wanted}{instead}")
+    wanted = f"`{first.member}`" if first.member else "this class"
+    if near := next(traces(file, first), None):
+        where = ".".join(filter(None, [near.owner, near.signature]))
+        raise Unmatched(first, near.head, f"expected {wanted}, but found only `{where}`")
+    raise Unmatched(first, file.classes[0].head, f"expected {wanted}, but it is not there")
 
 
 def _sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[Site]:
@@ -299,7 +300,7 @@ def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
     return copy.file.is_live(copy)
 
 
-def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Place]:
+def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Member]:
     """The members that have a line which changes, or either form, or the changed member's name."""
     for is_done, side in enumerate(rewrite.piece.sides):
         for run in (run[is_done] for run in rewrite.piece.runs):
@@ -307,10 +308,10 @@ def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Place]:
             # Where this form has no line, it is known by the two that meet there.
             lines = side.lines[first:stop] or [sum(side.lines[max(0, first - 1) : stop + 1], ())]
             for line in (line for line in lines if any(map(is_name, line))):
-                yield from (m.head for m in file.members if _holds(m, line, set()))
-        yield from (member.head for member in copies(file, rewrite, bool(is_done)))
+                yield from (m for m in file.members if _holds(m, line, set()))
+        yield from copies(file, rewrite, bool(is_done))
     name = rewrite.short_name or rewrite.owner.rpartition(".")[2]
-    yield from (member.head for member in file.outline if member.name == name)
+    yield from (member for member in file.outline if member.name == name)
 
 
 def _telling_part(rewrite: Rewrite, is_done: bool) -> list[str]:

@@ -138,7 +138,7 @@ def test_the_source_may_have_var_and_final_where_the_target_has_not(tmp_path):
         (REPLACE, [("open", "if (off) { open"), ("return", "} return")], "inside 2"),
         (REPLACE, [("return", "stock -= count; return")], "the old `stock -= count;"),
         (REPLACE, [(END, SELL.replace("sell", "old").replace("due", "d") + "}")], "old(int, int)"),
-        (REPLACE, [(r"sell\(int", "sell(long")], "expected `sell(int, int)` in Shop"),
+        (REPLACE, [(r"sell\(int", "sell(long")], "found only `Shop.sell(long, int)`"),
         (LOCAL, [("limit = stock / 2", "other = 7"), ("-= limit", "-= other")], "-= other"),
         (INSERT, [(r"reserve\(count\);", ""), ("open", "reserve(count); open")], "the new `res"),
         (DELETE, [("assert due", 'note("sold"); assert due')], "found `note("),
@@ -247,7 +247,9 @@ def test_a_fix_that_renames_a_local(shop):
 
 
 def test_a_link_in_new_javadoc_gets_its_import(shop):
-    new = SOURCE.replace(*REPLACE).replace("  int sell", "  /** Like {@link Set}. */\n  int sell")
+    new = SOURCE.replace(*REPLACE).replace(
+        "  int sell", "  /** Like {@link List#addAll(Set)}. */\n  int sell"
+    )
     shop.new(SOURCE, new := new.replace("List;\n\n", "List;\nimport java.util.Set;\n\n"))
     assert (shop.apply().status, shop.file.read_text()) == (0, new)
 
