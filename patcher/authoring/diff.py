@@ -65,9 +65,10 @@ def _text(diff_path: Path) -> str:
     text = re.sub(r"\x1b\[[\d;]*[mK]", "", text)
     if indent := re.search(r"(?m)^([ \t>]*)@@ -\d", text):
         text = re.sub(rf"(?m)^(?:{indent[1]}|{indent[1].rstrip()}$)", "", text)
+    text = re.sub(r"(?m)^((?:diff|index|rename|new|deleted|---|\+\+\+) .*\S)[ \t]+$", r"\1", text)
     # Before a date or a revision, a header has a tab, which may have become spaces.
-    header = r"(?m)^((?:---|\+\+\+) [^\t\n]*?\.java\S*) +(?=[(\d]|[A-Z][a-z]{2} |$)"
-    return re.sub(header, "\\1\t", text).replace("\t\n", "\n").rstrip() + "\n"
+    header = r"(?m)^((?:---|\+\+\+) [^\t\n]*?\.java\S*) +(?=[(\d]|[A-Z][a-z]{2} )"
+    return re.sub(header, "\\1\t", text).rstrip() + "\n"
 
 
 def _parsed(diff_path: Path, text: str) -> PatchSet:

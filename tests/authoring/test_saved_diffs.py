@@ -29,7 +29,7 @@ SAME = {
     "indented and stripped": lambda d: re.sub(r"(?m) +$", "", re.sub(r"(?m)^", "  ", d)),
     "quoted": lambda d: re.sub(r"(?m)^", "> ", d),
     "stripped": lambda d: re.sub(r"(?m) +$", "", d).rstrip(),
-    "padded": lambda d: d.replace("\n", "  \n"),
+    "padded": lambda d: f"diff --git a/Shop.java b/Shop.java\n{d}".replace("\n", "  \n"),
     "dated": lambda d: d.replace(".java", ".java    2026-01-02 03:04:05.0 +0000"),
     "revision": lambda d: d.replace(".java", ".java (working copy)"),
     "Windows": lambda d: "\ufeff" + d.replace("\n", "\r\n"),
