@@ -92,18 +92,16 @@ class Form:
         self.changes, self._never, self._forms = changes, never.split(), forms
         self._compiled: dict[frozenset[str], Step] = {}
 
-    def match(self, member: Member, names: Names | None = None, *, parse: bool = True) -> Match:
-        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised.
-
-        A syntax error in it is an error of the run. Only skip that for a member that is skimmed.
-        """
-        _ = parse and member.node
+    def match(self, member: Member, names: Names | None = None) -> Match:
+        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised."""
         matcher, names = Matcher(member.code), names or {}
         if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
             _require_junit(member, trail)
             return Match(member.code, trail)
-        assert matcher.miss
-        raise _difference(member, matcher.miss)
+        _ = member.node  # a syntax error is an error of the run, and no state
+        miss = matcher.miss
+        assert miss
+        raise _difference(member, miss)
 
     def search(self, member: Member) -> Iterator[Match]:
         """Match statements anywhere in a member."""
@@ -124,7 +122,7 @@ class Form:
             enter = Step(Word(Kind.ENTER, ""), outer)
             enter.label = self, change
             enter.expand = partial(self._link_lines, change, then, outer)
-            fork.branches.append(enter)
+            fork.branches = [*fork.branches, enter]
         return fork
 
     def _link_lines(self, change: Change | None, then: Step, outer: Scope) -> Step:
@@ -145,8 +143,8 @@ class Match(Place):
     """The code that fits a form."""
 
     def __init__(self, code: Code, trail: list[Taken]) -> None:
-        taken = [each for each in trail if each.first < each.stop and not each.is_skipped]
-        place = code.between(taken[0].first, taken[-1].stop)
+        first = next(each.first for each in trail if each.first < each.stop and not each.is_skipped)
+        place = code.between(first, trail[-1].stop)
         super().__init__(place.file, place.start, place.end)
         self.code, self._trail = code, trail
         label = trail[0].step.label

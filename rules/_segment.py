@@ -83,7 +83,6 @@ THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.
 
 STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
 RETURNS_NULL = r"return\b[^;]*\bnull\s*[;:]"
-READS_GRAPHS = r"HnswGraph|getGraph\b"
 
 
 class SubTest(NamedTuple):
@@ -92,20 +91,21 @@ class SubTest(NamedTuple):
     """The method that runs it, and its overloads."""
     may_be_skipped: bool
     clause: Match | None
+    is_hnsw: bool
 
     @property
     def status(self) -> str:
         return self.store["$status"]
-
-    @property
-    def is_hnsw(self) -> bool:
-        return any(runner.has(READS_GRAPHS) for runner in self.runners)
 
 
 class Segment(NamedTuple):
     method: Member
     match: Match
     sub_tests: list[SubTest]
+
+
+def reads_graphs(member: Member) -> bool:
+    return "HnswGraph" in member.skeleton or member.mentions("getGraph")
 
 
 def segment_tests(file: JavaFile) -> list[Member]:
@@ -132,7 +132,8 @@ def read_segment(file: JavaFile) -> Segment:
             raise Unrecognised(store, f"expected {status} to be set once, by a method of this file")
         if clause and may_be_skipped and not clause.of(NULL_CHECK):
             raise Unrecognised(clause, f"expected a null check of {status}, which may not be set")
-        sub_tests[status] = SubTest(store, runners, may_be_skipped, clause)
+        is_hnsw = any(map(reads_graphs, runners))
+        sub_tests[status] = SubTest(store, runners, may_be_skipped, clause, is_hnsw)
     for status, clause in clauses.items():
         raise Unrecognised(clause, f"expected a sub-test to set {status} before this clause")
     for clause in (every := match.of(CLAUSE)):
@@ -144,7 +145,7 @@ def read_segment(file: JavaFile) -> Segment:
 def require_stored_error(sub_test: SubTest) -> None:
     """The runner must put what it catches into the status that it returns, never null."""
     for runner in sub_test.runners:
-        RUNNER.match(runner, {"$runner": runner.name}, parse=False)
+        RUNNER.match(runner, {"$runner": runner.name})
         for statement in runner.search(RETURNS_NULL):
             raise Unrecognised(statement, f"expected {runner.name} to return a status, not null")
 

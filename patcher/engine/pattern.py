@@ -63,15 +63,16 @@ class Scope(NamedTuple):
 class Step:
     """One thing to match. Then comes `next` or, at a fork, any of the `branches`."""
 
+    branches: Sequence[Step] = ()
+    is_optional = False
+    expand: Callable[[], Step] | None = None
+    """Gives `next` on first use, so that a form is compiled only if the code gets that far."""
+    label: object = None
+
     def __init__(self, word: Word, scope: Scope, next: Step | None = None) -> None:
         self.kind, self.text, self.word, self.scope = word.kind, word.text, word, scope
         self.is_token = word.kind in _TOKENS
         self.next = next
-        self.branches: list[Step] = []
-        self.is_optional = False
-        self.expand: Callable[[], Step] | None = None
-        """Gives `next` on first use, so that a form is compiled only if the code gets that far."""
-        self.label: object = None
 
 
 Part = Word | Callable[[Step, Scope], Step]
@@ -104,14 +105,15 @@ def link(parts: Sequence[Part], scope: Scope, then: Step | None = None) -> Step:
             step = part(step, scope)
         elif part.kind is not Kind.FORK:
             step = Step(part, scope, step)
-            step.is_optional = any(fork.text != "|)" for fork, _ in groups)
+            if groups:
+                step.is_optional = any(fork.text != "|)" for fork, _ in groups)
         elif part.text.endswith(")"):
             fork = Step(part, scope)
             fork.branches = [] if part.text == "|)" else [step]
             step = fork if part.text == "*)" else step
             groups.append((fork, step))
         else:
-            groups[-1][0].branches.insert(0, step)
+            groups[-1][0].branches = [step, *groups[-1][0].branches]
             step = groups[-1][1] if part.text == "|" else groups.pop()[0]
     return step
 

@@ -33,14 +33,15 @@ def require_sound(
     before: JavaFile, after: JavaFile, edits: list[Edit], tree: Tree, others: Sequence[JavaFile]
 ) -> None:
     """Raise Decline if the edits break the file. `others` are all the files that the fix leaves."""
+    old = _only_in(before, after)
+    was = [member.node for member in old]  # a syntax error that was there is an error of the run
     try:
         new = _only_in(after, before)
         nodes = [member.node for member in new]
     except FileError:
         raise Decline("the result would not parse") from None
-    old = _only_in(before, after)
     if (newer := [*_too_new(nodes, tree.java_level)]) and tree.version:
-        had = [*_too_new([member.node for member in old], tree.java_level)]
+        had = [*_too_new(was, tree.java_level)]
         for syntax in set(newer).difference(had):
             raise Decline(f"the result would need a newer Java than this tree's, for {syntax}")
     for member in new:

@@ -6,11 +6,11 @@ import re
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from ast_grep_py import Rule, SgNode, SgRoot
-
 from patcher.java.place import Place
 
 if TYPE_CHECKING:
+    from ast_grep_py import Rule, SgNode
+
     from patcher.java.file import JavaFile
 
 _JUMPS = ("break_statement", "continue_statement", "return_statement", "throw_statement")
@@ -18,6 +18,8 @@ _BLOCKS = ("block", "constructor_body", "switch_block_statement_group")
 
 
 def _parse(code: str) -> SgNode:
+    from ast_grep_py import SgRoot  # a check that finds nothing parses nothing
+
     return SgRoot(_encodable(code), "java").root()
 
 

@@ -85,6 +85,8 @@ class Member(Place):
     def code(self) -> Code:
         """Its tokens, for the matcher."""
         self._require_small(self.head.end if self.kind == "class" else self.end)
+        if any(marker in self.skeleton for marker in ("=======", ">>>>>>>")):
+            _ = self.node  # what is left of a merge must not pass for a harmless statement
         return Code(self)
 
     @cached_property

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from patcher.java.masking import LITERAL, mask
 from patcher.java.place import Place
 
-NAME = r"[\w$\udc80-\udcff]+"
+NAME = r"[^\s\0-#%-/:-@\[-^`{-\x7f]+"
+"""Letters, digits, `_`, `$`, and whatever is not ASCII."""
 
 # `>` stays single: whether `>>` is written with a space depends on layout alone in generics.
 TOKEN = rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S"

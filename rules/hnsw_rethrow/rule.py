@@ -22,12 +22,12 @@ from patcher.tree import VERSION_CLASS, Tree
 
 from .._segment import (
     CATCH,
-    READS_GRAPHS,
     Segment,
     SubTest,
     add_clause,
     deciding_members,
     read_segment,
+    reads_graphs,
     segment_tests,
 )
 
@@ -216,7 +216,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
 def extent(file: JavaFile, tree: Tree) -> list[Member]:
     if not segment_tests(file):
         return []
-    of_graphs = [m for m in file.containing(READS_GRAPHS) if m not in segment_tests(file)]
+    of_graphs = [m for m in filter(reads_graphs, file.members) if m not in segment_tests(file)]
     writing = writer.containing(DELTA) if (writer := tree.find(WRITER)) else []
     return [*deciding_members(file), *file.reached_from(of_graphs), *writing]
 
