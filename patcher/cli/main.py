@@ -4,16 +4,13 @@ import gc
 import os
 import signal
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import NoReturn
 
 from patcher.cli.arguments import parse_arguments
 from patcher.console import warn
 from patcher.errors import PatcherError
-from patcher.files.settings import configured_rules
 
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
@@ -48,7 +45,6 @@ def _stop(number: int, frame: object) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parse_arguments(sys.argv[1:] if argv is None else argv)
-        args.rules_flags, args.rules = args.rules, _rule_folders(args)
         status: int = import_module(f"patcher.cli.commands.{args.command}").run(args)
     except BrokenPipeError:
         return 128 + 13
@@ -61,15 +57,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return status
-
-
-def _rule_folders(args: Namespace) -> list[str]:
-    """The folder in git's config, for the repositories that the command is about, and `--rules`."""
-    if args.rules and args.command in ("new", "golden"):  # these write only where they are told
-        return list(args.rules)
-    paths = getattr(args, "paths", None) or [getattr(args, "path", None) or "."]
-    configured = configured_rules(Path(os.path.realpath(path)) for path in paths)
-    for folder in configured:
-        if args.command != "new" and not os.path.isdir(folder):
-            raise PatcherError(f"git config patcher.rules names {folder}, which is not a folder")
-    return [*configured, *args.rules]

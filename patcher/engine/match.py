@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
+from operator import and_
 from typing import NamedTuple
 
 from patcher.engine.pattern import Kind, Step, is_name
@@ -70,7 +71,9 @@ class Matcher:
             step, at, bound, trail, score, must_skip = ways.pop()
             self._spend(1)
             if step and must_skip:
-                if at == start or self._was_tried(step, at, bound):
+                if at == start or (step.kind is not _GAP and _is_behind_gap(trail, at)):
+                    continue
+                if self._was_tried(step, at, bound):
                     continue
                 if (stop := self._skip(step, at, bound)) is None:
                     continue
@@ -123,7 +126,7 @@ class Matcher:
                         ways.append((step, at, names, trail, score, True))
                     stop += words[at] == "final" != text and kind is not _RUN
                 if kind is _GAP:
-                    step = step.next
+                    step, trail = step.next, Taken(step, at, at, names, False, trail)
                     continue
                 if text == words[stop] and step.is_token:
                     stop += 1
@@ -190,8 +193,10 @@ class Matcher:
         words, stop = self.words, start
         while words[stop] not in (",", ";") and (following := self.code.past(stop)):
             stop = following
+        operands = [word[0] in "\"'" or word[0].isalnum() for word in words[start:stop]]
+        is_whole = not any(map(and_, operands, operands[1:]))  # no comma or `+` is missing
         has_text = any(word.startswith('"') for word in words[start:stop])
-        return stop if self._is_inert(start, stop) and has_text else None
+        return stop if self._is_inert(start, stop) and has_text and is_whole else None
 
     def _is_inert(self, first: int, stop: int) -> bool:
         """Whether the tokens call nothing and assign nothing."""
@@ -208,6 +213,9 @@ class Matcher:
         """Past the statement here, if it may stand before this step."""
         if (stop := self.code.past_statement(at)) is None:
             return None
+        if step.text.startswith("... any") and step.next and step.next.text == "}":
+            while following := self.code.past(stop):  # the rest of the block, in one go
+                stop = following
         words = self.words[at:stop]
         self._spend(len(words))
         if "System" in words and self._only_prints(at, stop):
@@ -280,6 +288,13 @@ class Matcher:
         self._work_left -= work
         if self._work_left < 0:
             raise Unrecognised(self.code.place, "too many statements here look alike to tell")
+
+
+def _is_behind_gap(trail: Taken | None, at: int) -> bool:
+    """Whether a gap ends here. It alone then decides which statements may be passed over."""
+    while trail and trail.first == at and trail.step.kind is not _GAP:
+        trail = trail.previous
+    return bool(trail and trail.first == at)
 
 
 def _in_order(last: Taken) -> list[Taken]:

@@ -75,6 +75,11 @@ def test_what_may_stand_in_between(statement, gaps_that_allow_it, gap):
             pattern.match(code)
 
 
+def test_a_gap_can_forbid_what_would_be_harmless_elsewhere():
+    with pytest.raises(Unrecognised, match="found `flush"):
+        form("open(); ... not(flush) close();").match(method("open(); flush(); close();"))
+
+
 def test_it_backs_up_from_a_statement_that_only_looks_right():
     match = form("int $n = -1; use($n);").match(method("int tries = -1; int up = -1; use(up);"))
     assert match["$n"] == "up"

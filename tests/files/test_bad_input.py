@@ -50,6 +50,14 @@ def test_no_truncation_passes_for_clean(tree, path):
         assert patcher("check", tree / path).status == 2
 
 
+def test_the_rest_of_a_conflict_in_a_fixed_method_is_not_clean(tree):
+    patcher("apply", tree)
+    change(
+        tree / HITS, "      float threshold = 0;", "      float threshold = 0;\n>>>>>>> b\nlog();"
+    )
+    assert_refused(tree, HITS, "syntax error")
+
+
 def test_a_missing_path(tree):
     run = patcher("apply", ".", "gone/CheckHits.java", cwd=tree)
     assert run.status == 2

@@ -1,7 +1,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from patcher.cli.commands.shared import examine_paths, no_file
+from patcher.cli.commands.shared import examine_paths, no_file, rule_folders
 from patcher.cli.reports import fix_command
 from patcher.console import plain, say
 from patcher.engine.choices import Choices
@@ -20,7 +20,9 @@ def run(args: Namespace) -> int:
     if not reason:
         raise PatcherError("--reason is empty: say why this code is right")
     # No fix is made, so an unsafe option in the settings does no harm.
-    choices = Choices(load_rules(args.rules), select=[args.rule], unsafe=True, use_settings=True)
+    choices = Choices(
+        load_rules(rule_folders(args)), select=[args.rule], unsafe=True, use_settings=True
+    )
     sources = Sources()
     if not (results := examine_paths([args.path], choices, sources)):
         raise FileError(args.path, f"{args.rule} {no_file(choices.rules[0])}")
@@ -51,7 +53,7 @@ def _refusal(results: list[Result], args: Namespace) -> FileError:
         return FileError(
             result.target.found_at, f"nothing to accept: {args.rule} is {finding.state}"
         )
-    fix = f" Fix it: {fix_command(result, args.rules_flags)}" if result.repair else ""
+    fix = f" Fix it: {fix_command(result, args.rules)}" if result.repair else ""
     cause = f"a recognised bug cannot be accepted: {args.rule} is {finding.state}: {result.message}"
     return FileError(result.target.found_at, f"{cause}.{fix}")
 

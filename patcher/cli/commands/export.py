@@ -2,7 +2,7 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from patcher.cli.commands.shared import announce_options, report_left_alone
+from patcher.cli.commands.shared import announce_options, report_left_alone, rule_folders
 from patcher.console import emit, warn
 from patcher.engine.choices import Choices, file_names
 from patcher.engine.plan import Result, examine
@@ -22,7 +22,7 @@ from patcher.upstream.mail import Author, format_patch, one_line
 
 
 def run(args: Namespace) -> int:
-    rules = load_rules(args.rules)
+    rules = load_rules(rule_folders(args))
     rule = named_rule(rules, args.rule)
     if args.issue is not None and not re.fullmatch("[1-9][0-9]*", args.issue):
         raise PatcherError(f"--issue {args.issue}: give the GitHub issue's number")
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
         fix=args.fix,
         unsafe=True,  # so that the refusal below is the one that the user sees
         use_settings=True,
-        rule_folders=args.rules_flags,
+        rule_folders=args.rules,
     )
 
     targets = find_targets([args.path], file_names(rule))

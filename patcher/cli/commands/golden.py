@@ -2,6 +2,7 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
 
+from patcher.cli.commands.shared import rule_folders
 from patcher.console import count, plain, say
 from patcher.engine.registry import is_built_in, load_rules
 from patcher.errors import FileError
@@ -14,8 +15,8 @@ from patcher.tree import Tree, dotted
 
 
 def run(args: Namespace) -> int:
-    rules = list(load_rules(args.rules).values())
-    if args.update and args.rules:  # the user's own goldens, and not the installed ones
+    rules = list(load_rules(folders := rule_folders(args)).values())
+    if args.update and folders:  # the user's own goldens, and not the installed ones
         rules = [rule for rule in rules if not is_built_in(rule)]
     if args.path:
         verdicts = _checkout(args, rules)

@@ -9,6 +9,7 @@ from patcher.authoring.change import covered
 from patcher.authoring.commit import read_commit
 from patcher.authoring.diff import read_diff
 from patcher.authoring.fixture import fixture_files
+from patcher.cli.commands.shared import rule_folders
 from patcher.console import plain, say, warn
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError, relative, shell_command
@@ -52,7 +53,7 @@ def run(args: Namespace) -> int:
         warn(f"note: `apply` will not add or delete {', '.join(whole)}; git can do that")
     elif golden.suffix != ".diff":
         warn(f"note: the rule has no automatic fix for its own code: {content.decode().strip()}")
-    flags = [f"--rules={each}" for each in args.rules_flags]
+    flags = [f"--rules={each}" for each in args.rules]
     say(f"Try it: {plain(shell_command(['patcher', 'check', *flags, '--select', name]))}")
     return 0
 
@@ -60,14 +61,14 @@ def run(args: Namespace) -> int:
 def _folder(args: Namespace) -> Path:
     """The folder to write to, in which the rule's name must be free."""
     name = args.name
-    if len(args.rules) != 1:
+    if len(folders := rule_folders(args)) != 1:
         raise PatcherError(
             "give one --rules DIR, the folder to write the rule to, or set git config patcher.rules"
         )
-    folder = Path(args.rules[0])
+    folder = Path(folders[0])
     if not re.fullmatch("[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", name) or len(name) > 40:
         raise PatcherError(f"{name!r}: a name is up to 40 lower-case letters, digits and dashes")
-    if taken := load_rules(args.rules if folder.exists() else []).get(name):
+    if taken := load_rules(folders if folder.exists() else []).get(name):
         raise FileError(
             taken.module_path, f"rule {name} exists already, and nothing is overwritten"
         )

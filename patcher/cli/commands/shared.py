@@ -1,5 +1,6 @@
 """What the commands that run rules have in common."""
 
+import os
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,21 +11,34 @@ from patcher.engine.choices import Choices, file_names
 from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError
+from patcher.files.settings import configured_rules
 from patcher.files.sources import Sources
 from patcher.files.targets import find_targets, resolve_given
 from patcher.rule import Rule, State
 from patcher.tree import Tree
 
 
+def rule_folders(args: Namespace) -> list[str]:
+    """The folder in git's config, for the repositories that the command is about, and `--rules`."""
+    if args.rules and args.command in ("new", "golden"):  # these write only where they are told
+        return list(args.rules)
+    paths = getattr(args, "paths", None) or [getattr(args, "path", None) or "."]
+    configured = configured_rules(Path(os.path.realpath(path)) for path in paths)
+    for folder in configured:
+        if args.command != "new" and not os.path.isdir(folder):
+            raise PatcherError(f"git config patcher.rules names {folder}, which is not a folder")
+    return [*configured, *args.rules]
+
+
 def choices_from(args: Namespace) -> Choices:
     return Choices(
-        load_rules(args.rules),
+        load_rules(rule_folders(args)),
         select=args.select,
         ignore=args.ignore,
         fix=args.fix,
         unsafe=args.unsafe,
         use_settings=True,
-        rule_folders=args.rules_flags,
+        rule_folders=args.rules,
     )
 
 
