@@ -9,7 +9,7 @@ from patcher.form import Form, Match, fill
 from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline
 
-STORE = Form("$segment.$status = $runner((| $reader, $$$_ | $$$_ |));")
+STORE = Form("$segment.$status = $runner($$$arguments);")
 MAY_BE_SKIPPED = Form("if ($$_) (| { $STORE } | $STORE |)", STORE=STORE)
 NULL_CHECK = Form("$segment.$status != null &&")
 CLAUSE = Form(

@@ -154,8 +154,6 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
             formatter_class=_HELP,
             allow_abbrev=False,
         )
-        if name not in argv:  # the flags of the other commands would only cost time
-            continue
         declare(command)
         _repeatable(command, "--rules", "DIR", _WRITE_RULES if name == "new" else _LOAD_RULES)
     return parser.parse_args(argv)

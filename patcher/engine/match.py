@@ -126,7 +126,8 @@ class Matcher:
                         ways.append((step, at, names, trail, score, True))
                     stop += words[at] == "final" != text and kind is not _RUN
                 if kind is _GAP:
-                    step, trail = step.next, Taken(step, at, at, names, False, trail)
+                    trail = Taken(step, at, at, names, False, trail)
+                    step = step.next
                     continue
                 if text == words[stop] and step.is_token:
                     stop += 1
@@ -175,7 +176,7 @@ class Matcher:
     def _run_ends(self, step: Step, start: int, names: Names) -> Iterator[int]:
         is_list, at = step.text.startswith("$$$"), start
         follower = step.next.text if step.next and step.next.is_token else None
-        if is_list:
+        if is_list and follower in (None, self.words[at]):
             yield at
         while self.words[at] not in (("{",) if is_list else ("{", ";", ",")):
             if (stop := self.code.past(at)) is None:

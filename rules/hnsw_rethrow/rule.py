@@ -284,7 +284,7 @@ def read_graph_test(file: JavaFile) -> GraphTest:
         if not is_in_sight(file, VERSION_CLASS):
             raise Unrecognised(runner.at("Version."), "Version is not Lucene's class here")
         readers = {each.text.split()[-1] for each in segment.method.search(SEGMENT_READER)}
-        if store.names.get("$reader") not in readers:
+        if store["$$$arguments"].partition(" ,")[0] not in readers:
             raise Unrecognised(store, "expected a SegmentReader here: the gate needs its version")
     if walk.option == "C":
         printer = file.only_method(walk["$print"], walk.at("$print("), "PrintStream", "String")
