@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
 from patcher.authoring.describe import described
 from patcher.edit import in_order, past_comment, splice
+from patcher.engine.piece import compare
 from patcher.engine.sites import Unmatched
 from patcher.errors import Decline
 from patcher.imports import declared_imports, is_in_sight
@@ -206,7 +206,7 @@ def _has_gap(member: Member) -> bool:
 def _rewrites(part: _Part, context: int, unit: str) -> Iterator[Rewrite]:
     """One for each run of changes whose contexts meet."""
     regions: list[list[int]] = []
-    opcodes = SequenceMatcher(None, part.old, part.new, autojunk=False).get_opcodes()
+    opcodes = compare(part.old, part.new).get_opcodes()
     for _, i1, i2, j1, j2 in (opcode for opcode in opcodes if opcode[0] != "equal"):
         up, down = _reach(part.old[:i1][::-1], context), _reach(part.old[i2:], context)
         if regions and i1 - up < regions[-1][1]:

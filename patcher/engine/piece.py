@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from patcher.engine.match import Matcher, Miss, Taken
 from patcher.engine.pattern import ASSERTIONS, Kind, Scope, Step, Word, is_name, link, words_of
@@ -18,12 +18,19 @@ from patcher.java import Place, Unrecognised
 from patcher.java.masking import mask
 from patcher.java.tokens import Code, Token, logical_lines, tokens, words
 
+T = TypeVar("T")
 BOUNDARIES = ("{", "}", ";", "")
 _MOST_FITS = 100
+_MOST_PAIRS = 1_000_000
 _ANY_TYPE = "$_ (* . $_ *) (? < $$_ (* , $$_ *) > ?) (* [ ] *)"
 _DECLARATION = re.compile(
     r"([\w$]+(?: \. [\w$]+)*(?: <[\w$<>?,.\[\] ]*>)?(?: \[ \])*) [\w$]+ [=:] "
 )
+
+
+def compare(a: Sequence[T], b: Sequence[T]) -> SequenceMatcher[T]:
+    """A rougher comparison for long sequences: an exact one of generated tables takes minutes."""
+    return SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _MOST_PAIRS)
 
 
 class Side:
@@ -118,7 +125,7 @@ class Piece:
     def runs(self) -> list[tuple[range, range]]:
         """The words of each run of changed lines, before and after."""
         old, new = self.sides
-        opcodes = SequenceMatcher(None, old.lines, new.lines, autojunk=False).get_opcodes()
+        opcodes = compare(old.lines, new.lines).get_opcodes()
         return [
             (range(old.starts[i1], old.starts[i2]), range(new.starts[j1], new.starts[j2]))
             for tag, i1, i2, j1, j2 in opcodes
@@ -130,8 +137,11 @@ class Piece:
         """The same for each run of changed words."""
         found = []
         for old, new in self.runs:
+            if len(old) * len(new) > _MOST_PAIRS:
+                found.append((old, new))
+                continue
             a, b = (s.words[r.start : r.stop] for s, r in zip(self.sides, (old, new), strict=True))
-            opcodes = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+            opcodes = compare(a, b).get_opcodes()
             found += [(old[i:j], new[k:m]) for tag, i, j, k, m in opcodes if tag != "equal"]
         return found
 
@@ -141,7 +151,7 @@ class Piece:
     def statements(self, is_done: bool) -> list[list[str]]:
         """The statements, and heads of blocks, that this form has and the other has not."""
         own, other = (_clauses(self.sides[side].words) for side in (is_done, not is_done))
-        opcodes = SequenceMatcher(None, own, other, autojunk=False).get_opcodes()
+        opcodes = compare(own, other).get_opcodes()
         runs = (own[i1:i2] for tag, i1, i2, _, _ in opcodes if tag != "equal")
         return [each for run in runs for each in _statements(run) if any(map(is_name, each))]
 
@@ -168,7 +178,7 @@ class Piece:
     def difference(self, code: Code, is_done: bool, is_loose: bool) -> tuple[int, int, int]:
         """For a form that is not there: how near it comes, and the word and token that differ."""
         own, found = self.sides[is_done].words, code.words[:-1]
-        word, at, size = SequenceMatcher(None, own, found, autojunk=False).find_longest_match()
+        word, at, size = compare(own, found).find_longest_match()
         miss = self.find(code, is_done, is_loose)[1]
         # The matcher knows what does not matter, but it needs a first statement to go on from.
         reached = miss.step.word.line if miss else 0

@@ -6,11 +6,10 @@ comments go and come with it; any others are the user's, and stay.
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
 from patcher.edit import Edit, comments, introduction, past_comment, remove
-from patcher.engine.piece import Fit
+from patcher.engine.piece import Fit, compare
 from patcher.errors import Decline
 from patcher.java import JavaFile, Member, Place
 from patcher.java.layout import (
@@ -37,7 +36,7 @@ def redo(fit: Fit) -> Iterator[Edit]:
     style = Style.at(file, found[0].start)
     gaps = _gaps(file, found)
 
-    for tag, i1, i2, j1, j2 in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    for tag, i1, i2, j1, j2 in compare(old, new).get_opcodes():
         if tag == "equal":
             continue
         first, last = first_token[i1], first_token[i2]

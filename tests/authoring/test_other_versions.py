@@ -307,3 +307,10 @@ def test_thousands_of_similar_statements_give_a_state(shop):
         shop, ("seen = sold", "seen = all"), (r"open\(\);", "open();" * 3000), ("= sold", "= null")
     )
     assert_left_alone(shop, "unknown", "look alike")
+
+
+def test_a_generated_table_that_changes_throughout(tmp_path):
+    old, new = ("".join(f"    {n * step % 1009},\n" for n in range(1500)) for step in (7, 11))
+    shop = Workshop(tmp_path, f"class Shop {{\n  int[] table = {{\n{old}  }};\n}}\n")
+    assert (shop.new(old, new).status, shop.apply().status) == (0, 0)
+    assert new in shop.file.read_text()
