@@ -5,7 +5,7 @@
     $$$name          a list of arguments, parameters or modifiers, perhaps empty
     $_  $$_  $$$_    the same, where it does not matter which
     $FORM            another form, given by that keyword
-    "..."            a message: strings and variables, but no calls
+    "..."            a message: strings and variables, and no calls but such as `toString`
     ...              statements that may read the form's variables and throw, but not jump
     ... not(a $b)    the same, if they name neither `a` nor `$b`
     ... any          any statements
@@ -13,9 +13,9 @@
     (? a ?)          optional
     (* a *)          any number of times
 
-Between any two statements, the code may have others that do not jump or throw, and name none of
-the form's variables. Layout, comments, `final`, `var`, `Assert.` and an assertion's message never
-matter. A hole belongs to the outermost form that names it.
+Between any two statements, the code may have others that do not jump or throw, and name the form's
+variables in messages only. Layout, comments, `final`, `var`, `Assert.` and an assertion's message
+never matter. A hole belongs to the outermost form that names it.
 """
 
 from __future__ import annotations
@@ -82,7 +82,8 @@ class Change:
 class Form:
     """A pattern, made of these texts. It also fits as any of its changes leaves it.
 
-    `never` lists the words and holes that nothing in a gap, or in between, may name.
+    `never` lists the words and holes that nothing in a gap, or in between, may name. `.name`
+    is a field or variable of that name, and no method.
     """
 
     def __init__(

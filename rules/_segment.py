@@ -32,16 +32,16 @@ SEGMENT_TEST = Form(
           $STORE (* (| $STORE | $MAY_BE_SKIPPED |) *)
           $CLAUSE (* $CLAUSE *)
         (? } ?)
-        ...
+        ... not($segment)
       } catch (Throwable $t) {
         (? if ($_) { (| throw IOUtils.rethrowAlways($t); | IOUtils.reThrow($t); |) } ?)
         ...
         (| $segment.error = $t; ... | $_.numBadSegments++; continue; |)
-      } finally { ... }
-      (| ... return $segment; | ... } ... any |)
+      } finally { ... not($segment) }
+      (| return $segment; | ... } ... any |)
     }
     """,
-    never="error",
+    never=".error catch",
     STORE=STORE,
     MAY_BE_SKIPPED=MAY_BE_SKIPPED,
     CLAUSE=CLAUSE,
@@ -64,7 +64,7 @@ RUNNER = Form(
          (? Status. ?) $_ $status (? = new (? Status. ?) $_() ?);
          ...
          (? if ($_ != null) { ... ?)
-         try { ... any not(error)
+         try { ... any not(.error catch)
     """,
     CATCH,
     """
@@ -72,7 +72,16 @@ RUNNER = Form(
          return $status; |)
     }
     """,
-    never="error",
+    never=".error",
+)
+# Where the segment's test returns a status, this makes a bad segment of it.
+COUNT = Form(
+    """
+    $$$_ void $_($$$_) $$$_ {
+      ...
+      if ($segment.error != null) { ... $_.numBadSegments++; ... } else { ... }
+    }
+    """
 )
 
 # The clause that a fix adds, in the chain's own style.
@@ -82,6 +91,8 @@ THROW = '  throw new $Failure("$title test failed");\n}'
 THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.error);\n}'
 
 STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
+COUNTS_A_SEGMENT = r"numBadSegments\s*\+\+"
+RETURNS_SOMETHING_ELSE = r"return\s++(?!new\b|[\w$]+\s*[;(])"
 RETURNS_NULL = r"return\b[^;]*\bnull\s*[;:]"
 
 
@@ -108,6 +119,10 @@ def reads_graphs(member: Member) -> bool:
     return "HnswGraph" in member.skeleton or member.mentions("getGraph")
 
 
+def counting(file: JavaFile) -> list[Member]:
+    return [member for member in file.containing(COUNTS_A_SEGMENT) if file.is_live(member)]
+
+
 def segment_tests(file: JavaFile) -> list[Member]:
     return [member for member in file.containing(STORES_A_STATUS) if file.is_live(member)]
 
@@ -120,6 +135,12 @@ def read_segment(file: JavaFile) -> Segment:
     match = SEGMENT_TEST.match(method)
     for other in others:
         raise Unrecognised(other.head, f"expected only {method.name} to run the sub-tests")
+
+    if match.at("$segment.error = $t").mentions("error"):
+        if not (counters := counting(file)):
+            raise Unrecognised(method.head, "found no method in use that counts the bad segments")
+        for counter in counters:
+            COUNT.match(counter)
 
     clauses = {clause["$status"]: clause for clause in match.of(CLAUSE)}
     conditions = match.of(MAY_BE_SKIPPED)
@@ -157,11 +178,13 @@ def add_clause(segment: Segment, sub_test: SubTest, title: str) -> Edit:
     if not clause:
         raise Decline("there is no chain of rethrow clauses to add one to")
     names = {**clause.names, "$status": sub_test.status, "$title": title}
-    test = IF_RUN_AND_FAILED if sub_test.may_be_skipped else IF_FAILED
+    may_be_null = any(runner.has(RETURNS_SOMETHING_ELSE) for runner in sub_test.runners)
+    test = IF_RUN_AND_FAILED if sub_test.may_be_skipped or may_be_null else IF_FAILED
     throw = THROW_WITH_CAUSE if clause.at("throw").mentions("error") else THROW
     return edit.add_else(clause, fill(names, test, throw))
 
 
 def deciding_members(file: JavaFile) -> list[Member]:
     """The segment test and its helpers, without the sub-tests themselves."""
-    return file.reached_from(segment_tests(file), unless=lambda member: member.mentions("catch"))
+    starts = [*segment_tests(file), *counting(file)]
+    return file.reached_from(starts, unless=lambda member: member.mentions("catch"))

@@ -22,9 +22,11 @@ Names = Mapping[str, str]
 _END, _ENTER, _LEAVE, _GAP, _RUN = Kind.END, Kind.ENTER, Kind.LEAVE, Kind.GAP, Kind.RUN
 _STATEMENT_ENDS = frozenset("{};")
 _ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--"])
+_NO_TEXT = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
 _THROWS = frozenset(["throw", "fail"])
-_JUMPS = frozenset(["return", "break", "continue", "yield"])
-_PRINTS = [f"System.{stream}.print{ln}(" for stream in ("out", "err") for ln in ("", "ln")]
+_JUMPS = frozenset(["return", "break", "continue", "yield", "assumeTrue", "assumeFalse"])
+_PRINT = ("System.out.print", "System.err.print")
+_MAKE_TEXT = ("toString", "format", "valueOf", "getMessage")
 _WORK_PER_TOKEN = 40
 _STATEMENT = 1_000_000  # in a score, one whole statement outweighs any number of tokens
 
@@ -196,15 +198,25 @@ class Matcher:
             stop = following
         operands = [word[0] in "\"'" or word[0].isalnum() for word in words[start:stop]]
         is_whole = not any(map(and_, operands, operands[1:]))  # no comma or `+` is missing
-        has_text = any(word.startswith('"') for word in words[start:stop])
-        return stop if self._is_inert(start, stop) and has_text and is_whole else None
+        return stop if is_whole and self._is_text(start, stop) else None
+
+    def _is_text(self, first: int, stop: int) -> bool:
+        """Whether an expression is a string for sure: `"a" + b`, or `String.format(...)`."""
+        at: int | None = first
+        outer = []
+        while at is not None and at < stop:
+            outer.append(self.words[at])
+            at = self.code.past(at)
+        has_string = outer[:2] == ["String", "."] or any(word[0] == '"' for word in outer)
+        return has_string and _NO_TEXT.isdisjoint(outer) and self._is_inert(first, stop)
 
     def _is_inert(self, first: int, stop: int) -> bool:
-        """Whether the tokens call nothing and assign nothing."""
+        """Whether the tokens assign nothing, and call nothing but to make text."""
         words = self.words
         self._spend(stop - first)
         return not any(
-            words[at] in _ASSIGNMENTS or (is_name(words[at]) and words[at + 1] == "(")
+            words[at] in _ASSIGNMENTS
+            or (words[at + 1] == "(" and is_name(words[at]) and words[at] not in _MAKE_TEXT)
             for at in range(first, stop)
         )
 
@@ -219,8 +231,6 @@ class Matcher:
                 stop = following
         words = self.words[at:stop]
         self._spend(len(words))
-        if "System" in words and self._only_prints(at, stop):
-            return stop
         if step.kind is not Kind.GAP:
             is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, names, names)
         else:
@@ -233,22 +243,31 @@ class Matcher:
         is_harmless = is_harmless and self._only_reads(step, at, stop, names)
         return stop if is_harmless and not self._jumps(at, stop) else None
 
-    def _only_prints(self, first: int, stop: int) -> bool:
-        """`System.out.println(...)` of variables, perhaps under an `if (VERBOSE)`."""
-        words, at = self.words, first
-        if words[at] == "if":
-            at = self.code.partners[at + 1] + 1
-            if not self._is_inert(first + 1, at):
-                return False
-            at, stop = (at + 1, stop - 1) if words[at] == "{" else (at, stop)
-        is_print = "".join(words[at : at + 6]) in _PRINTS
-        return is_print and self.code.partners[at + 5] == stop - 2 and self._is_inert(at + 5, stop)
-
     def _names(self, first: int, stop: int, wanted: Collection[str], names: Names) -> bool:
-        """Whether the tokens have one of these words, or the variable in one of these holes."""
-        present = set(self.words[first:stop])
+        """Whether the tokens use one of these words or holes, other than to put it into a text.
+
+        `.name` stands for a field or a variable of that name, and not for a method.
+        """
+        words, present = self.words, set(self.words[first:stop])
         variables = {names[hole] for hole in wanted if hole in names} & present
-        return not present.isdisjoint(wanted) or bool([*self._variables(first, stop, variables)])
+        fields = {word[1:] for word in wanted if word[0] == "."} & present
+        if not variables and not fields and present.isdisjoint(wanted):
+            return False
+        uses = {*self._variables(first, stop, variables)}
+        for at in range(first, stop):
+            if words[at] in wanted or (words[at] in fields and words[at + 1] != "("):
+                uses.add(at)
+        return bool(uses.difference(*self._texts(first, stop)))
+
+    def _texts(self, first: int, stop: int) -> Iterator[range]:
+        """The arguments that are messages, and all that goes to `System.out`."""
+        words = self.words
+        for at in range(first, stop):
+            if words[at] == "(" and "".join(words[at - 5 : at]).startswith(_PRINT):
+                if self._is_inert(at, end := self.code.partners[at]):
+                    yield range(at, end)
+            elif words[at] == "," or (words[at] == "(" and is_name(words[at - 1])):
+                yield range(at, self._past_message(at + 1) or at)
 
     def _variables(self, first: int, stop: int, wanted: set[str]) -> Iterator[int]:
         words = self.words

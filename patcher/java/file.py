@@ -76,6 +76,10 @@ class JavaFile:
         candidates = (f"{name}{n}" if n > 1 else name for n in count(1))
         return next(c for c in candidates if not (within or self).mentions(c))
 
+    @cached_property
+    def method_names(self) -> set[str]:
+        return {member.name for member in self.members if member.kind == "method"}
+
     def named(self, name: str) -> list[Member]:
         """The methods of this name."""
         return [m for m in self.members if m.name == name and m.kind == "method"]

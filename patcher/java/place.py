@@ -42,6 +42,12 @@ class Place:
         """Whether one of the names stands here, outside comments and literals."""
         return any(self.find_name(name) for name in names)
 
+    def passes(self, *names: str) -> bool:
+        """Whether one of the names is, by itself, an argument of a call here."""
+        if not self.mentions(*names):
+            return False
+        return any(each.text.strip() in names for each in self.search(r"(?<=[(,])[^(),]+(?=[,)])"))
+
     def find_name(self, name: str) -> Place | None:
         text = self.file.skeleton
         at = text.find(name, self.start, self.end) if name else -1

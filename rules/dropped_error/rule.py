@@ -32,10 +32,12 @@ ADDED_UPSTREAM = {
     "Vectors": ("vectorValuesStatus", "testVectors"),
     "Points": ("pointsStatus", "testPoints"),
 }
-HOLDS_A_FAILURE = r"Throwable|Exception\b|Error\b"
+HOLDS_A_FAILURE = r"(?:Throwable|Exception|Error)\b\s*+\S"
 CALL = r"[\w$]++(?=\s*\()"
+STATUS_FIELD = r"\wStatus\s+[\w$]+\s*$"
 # Before 8.11 this one stores no status, so no clause could fix it.
 WITHOUT_STATUS = "checkSoftDeletes"
+NO_SUB_TESTS = (WITHOUT_STATUS, "toString", "println")
 
 
 @rule.detector
@@ -44,6 +46,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         return Finding(State.ABSENT, "no sub-test catches or stores an error")
     segment = read_segment(file)
     require_all_stored(segment)
+    require_no_other_sub_test(segment)
     for sub_test in own_sub_tests(segment):
         require_stored_error(sub_test)
     if dropped := [sub_test for sub_test in own_sub_tests(segment) if not sub_test.clause]:
@@ -108,6 +111,19 @@ def require_all_stored(segment: Segment) -> None:
         if not any(maker.mentions(holder) for maker in makers):
             raise Unrecognised(field, f"expected a sub-test whose {holder} is stored and rethrown")
 
+    stored = {sub_test.status for sub_test in segment.sub_tests}
+    for field in file.members:
+        is_own = field.parent and makers[0].mentions(field.parent.name)
+        if is_own and field.head.has(STATUS_FIELD) and field.name not in stored:
+            raise Unrecognised(field, f"expected a sub-test that sets {field.name}, and a clause")
+
+
+def require_no_other_sub_test(segment: Segment) -> None:
+    """What stands around the sub-tests is not given the reader, and catches nothing."""
+    file, reader = segment.method.file, segment.sub_tests[0].store["$$$arguments"].split()[:1]
+    for statement in segment.match.skipped:
+        if statement.passes(*reader) and not statement.mentions(*NO_SUB_TESTS):
+            raise Unrecognised(statement, "expected this sub-test to store a status like the rest")
     calls = {call.text: call for each in segment.match.skipped for call in each.search(CALL)}
     for method in file.reached_from(m for m in file.members if m.name in calls):
         is_exempt = method.name == WITHOUT_STATUS and method.head.mentions("void")

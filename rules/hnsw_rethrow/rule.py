@@ -99,7 +99,7 @@ RUNNER = Form(
             "A", GATE + "      (? Status. ?) $_ $status = new (? Status. ?) $_();", PASS_THE_GATE
         ),
     ],
-    never="error Version $allowRepeated",
+    never=".error Version $allowRepeated",
 )
 
 # The walk, which reads each node's neighbours.
@@ -134,6 +134,8 @@ WALK = Form(
           ...
           while ($$_) {
             ...
+            $graph.seek($$$_);
+            ...
             int $next, $last = -1(? , $first = -1 ?);
             while (($next = $graph.nextNeighbor()) != (? DocIdSetIterator. ?) NO_MORE_DOCS) {
               if ((| !$_.get($next) | $_.get($next) == false |)) { throw new $Failure("..."); }
@@ -156,7 +158,7 @@ WALK = Form(
         Change("A", TAKE_THE_GATE, SKIP_REPEAT),  # the report's spelling
         Change("C", WARN_OF_REPEAT),
     ],
-    never="error nextNeighbor $allowRepeated",
+    never=".error nextNeighbor $allowRepeated",
 )
 PRINT = Form(
     """
@@ -166,21 +168,30 @@ PRINT = Form(
     """
 )
 
-# The tree's graph writer turns sorted lists into deltas. Option A needs it to drop repeats.
+# The tree's graph writer turns neighbours into deltas. Option A needs it to drop repeats.
 
 WRITER = "org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsWriter"
-DELTA = r"-=?\s*[\w$]+\s*\[\s*[\w$]+\s*-\s*1\s*\]"
+GETS_NEIGHBOURS = r"\.\s*nodes\s*\("
 DROPS_REPEATS = Form(
     """
-    if ((| $nodes[$i - 1] == $nodes[$i] | $nodes[$i] == $nodes[$i - 1] |)) { continue; }
-    $deltas[$count++] = $nodes[$i] - $nodes[$i - 1];
+    int[] $nodes = $_.nodes();
+    ...
+    Arrays.sort($nodes, 0, $size);
+    int $count = 0;
+    if ($size > 0) { $deltas[0] = $nodes[0]; $count = 1; }
+    for (int $i = 1; $i < $size; $i++) {
+      ... not($deltas)
+      if ((| $nodes[$i - 1] == $nodes[$i] | $nodes[$i] == $nodes[$i - 1] |)) { continue; }
+      $deltas[$count++] = $nodes[$i] - $nodes[$i - 1];
+    }
+    $_.writeVInt($count);
     """
 )
-LISTS_A_LEVEL = Form(  # a level's own nodes never repeat
+KEEPS_REPEATS = Form(
     """
-    (? int $_ = ?) $_.consume($nodes);
+    int[] $nodes = $_.nodes();
     ...
-    for ($$$_) { $nodes[$i] -= $nodes[$i - 1]; }
+    for ($$$_) { ... $nodes[$i] -= $nodes[$i - 1]; }
     """
 )
 SEGMENT_READER = r"\bSegmentReader\s+[\w$]+"
@@ -217,7 +228,7 @@ def extent(file: JavaFile, tree: Tree) -> list[Member]:
     if not segment_tests(file):
         return []
     of_graphs = [m for m in filter(reads_graphs, file.members) if m not in segment_tests(file)]
-    writing = writer.containing(DELTA) if (writer := tree.find(WRITER)) else []
+    writing = writer.containing(GETS_NEIGHBOURS) if (writer := tree.find(WRITER)) else []
     return [*deciding_members(file), *file.reached_from(of_graphs), *writing]
 
 
@@ -278,6 +289,9 @@ def read_graph_test(file: JavaFile) -> GraphTest:
     for other in file.containing("nextNeighbor"):
         if other is not walker and other.mentions("throw") and file.is_live(other):
             raise Unrecognised(other.head, f"expected only {walker.name} to reject a neighbour")
+    for statement in walk.skipped:
+        if statement.passes(walk["$graph"]) and not statement.mentions(*file.method_names):
+            raise Unrecognised(statement, "expected no other class to be given the graph")
     if runner.option != walk.option:
         raise Unrecognised(call, f"expected the arguments to fit the parameters of {walker.name}")
     if walk.option == "A":
@@ -295,12 +309,12 @@ def read_graph_test(file: JavaFile) -> GraphTest:
 def writer_keeps_repeats(tree: Tree) -> bool:
     if not (writer := tree.find(WRITER)):
         return False
-    drops = [found for m in writer.containing("continue") for found in DROPS_REPEATS.search(m)]
-    levels = [found for m in writer.containing("consume") for found in LISTS_A_LEVEL.search(m)]
-    unsafe = [d for d in writer.body.search(DELTA) if not any(d in m for m in (*drops, *levels))]
-    if any(delta.text.startswith("-=") for delta in unsafe):  # in place, so it can drop nothing
+    members = writer.containing(GETS_NEIGHBOURS)
+    drops = [found for member in members for found in DROPS_REPEATS.search(member)]
+    others = [at for at in writer.body.search(GETS_NEIGHBOURS) if not any(at in d for d in drops)]
+    if others and any(found for member in members for found in KEEPS_REPEATS.search(member)):
         return True
-    for place in unsafe or ([] if drops else [writer.classes[0].head]):
+    for place in others or ([] if drops else [writer.classes[0].head]):
         raise Unrecognised(
             place,
             "option A needs a writer that drops repeated neighbours, and this tree's is not known "

@@ -34,7 +34,7 @@ OPEN_SCORERS = """
       TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
       DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
       DocIdSetIterator $docs2 = $phase2 == null ? $s2.iterator() : $phase2.approximation(? () ?);
-      float $minScore = 0;
+      float $minScore = (| 0 | 0f | 0F |);
 """
 ONE_DOC_AT_A_TIME = """
       for (int $doc2 = $docs2.nextDoc(); ; $doc2 = $docs2.nextDoc()) {
@@ -44,8 +44,12 @@ ONE_DOC_AT_A_TIME = """
 IN_JUMPS = """
       while (true) {
         int $doc2 = $s2.docID();
+        boolean $advance;
+        int $target;
+        if ($$_) { $advance = false; $target = $doc2 + 1; }
+        else { $advance = true; ... $target = $s2.docID() + $$_; }
         ...
-        if ($_) { $doc2 = $docs2.advance($target); } else { $doc2 = $docs2.nextDoc(); }
+        if ($advance) { $doc2 = $docs2.advance($target); } else { $doc2 = $docs2.nextDoc(); }
         int $doc1;
         for ($doc1 = $docs1.advance($target); $doc1 < $doc2; $doc1 = $docs1.nextDoc()) {
 """
@@ -60,7 +64,7 @@ COMPARE = """
         if ($phase2 == null || $phase2.matches()) {
           assertTrue($phase1 == null || $phase1.matches());
           float $score = $s2.score();
-          assertEquals($s1.score(), $score(? , 0 ?));
+          assertEquals($s1.score(), $score(? , (| 0 | 0f | 0F |) ?));
           ...
           if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
         }
@@ -184,13 +188,17 @@ CHECKER = Form(
     FIRST_LOOP=LOOPS[0],
     SECOND_LOOP=LOOPS[1],
 )
-WALKS_SCORERS = r"TOP_SCORES|[tT]woPhase|nextDoc"
+TRACES = r"TOP_SCORES|[tT]woPhase|nextDoc|checkTopScores|doCheckMaxScores"
 
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
     if not (loops := matched_loops(file)):
-        if file.containing(WALKS_SCORERS) or file.mentions("checkTopScores", "doCheckMaxScores"):
+        if file.body.has(TRACES) or (tree.version or (0,)) > (
+            8,
+            0,
+            0,
+        ):  # it came on the way to 8.0.0
             raise Unrecognised(
                 file.classes[0].head, "found no method in use that walks two scorers"
             )

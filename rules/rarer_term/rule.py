@@ -59,16 +59,16 @@ CHECK = Form(
     if ($term.docFreq() > 1 &&
         (| $freq < $term.totalTermFreq()
          | ($term.totalTermFreq() == -1 || $freq < $term.totalTermFreq()) |)) {
-      (| $_ $rarer = new $_($term.term(), $term.docFreq() - 1, $term.totalTermFreq() - 1);
+      (| $_ $rarer = new $Stats($term.term(), $term.docFreq() - 1, $term.totalTermFreq() - 1);
        | long $total;
          if ($term.totalTermFreq() == -1) { $total = -1; }
          else { $total = $term.totalTermFreq() - 1; }
-         $_ $rarer = new $_($term.term(), $term.docFreq() - 1, $total); |)
+         $_ $rarer = new $Stats($term.term(), $term.docFreq() - 1, $total); |)
       (| SimScorer $rarerScorer = $similarity.scorer($STATISTICS);
        | SimWeight $rarerWeight = $similarity.computeWeight($STATISTICS);
          SimScorer $rarerScorer = $similarity.simScorer($rarerWeight, $$leaf); |)
       float $rarerScore = $rarerScorer.score($$$document);
-      ... not($score)
+      ... not($score $scorer $explanation)
       $COMPARISON
     }
     """,
@@ -77,8 +77,8 @@ CHECK = Form(
 )
 SCORING_TEST = Form(
     """
-    $$$_ void $_(Similarity $similarity, $_ $field, $_ $term, float $boost, float $freq, $$$_)
-        $$$_ {
+    $$$_ void $_(Similarity $similarity, $_ $field, $Stats $term, float $boost, float $freq,
+        $$$_) $$$_ {
       ...
       (| SimScorer $scorer = $similarity.scorer($boost, $field, $term);
        | SimWeight $weight = $similarity.computeWeight($boost, $field, $term);
@@ -86,16 +86,19 @@ SCORING_TEST = Form(
       try {
         ...
         float $score = $scorer.score($$$document);
+        ... not(explain)
+        Explanation $explanation = $scorer.explain($$$_);
         ...
         (? $CHECK ?)
         ... not($similarity $term $score)
-      } finally { ... any }
+      } finally { ... any not(return break continue) }
     }
     """,
     never="$field $boost totalTermFreq",
     CHECK=CHECK,
 )
 SCORES_A_SECOND_TERM = r"docFreq\s*\(\s*\)\s*-\s*1\b|\bcomputeWeight\b"
+MAY_HAVE_MOVED = "expected the rarer-term check, which may have moved here"
 PROMISE = r"<li>(?:(?!<li>|</ul>).)*?terms[\s*]+get[\s*]+rarer.*?(?=[\s*]*(?:<li>|</ul>|\*/))"
 PROMISE_IN_OTHER_WORDS = r"(?i)\brar(?:er?|ity)\b|score\(term|docFreq|document[\s*]+freq|\bidf\b"
 
@@ -199,6 +202,8 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         return Finding(State.ABSENT, "this is another project's class of that name")
     if findings := [judge(check, tree) for check in checks(file)]:
         return min(findings, key=lambda finding: list(State).index(finding.state))
+    for test in scoring_tests(file):
+        require_no_hand_over(test)
     if promise := file.body.find_in_comments(PROMISE):
         message = "the javadoc promises a rarer-term check that is not there"
         return Finding(State.PARTIAL, message, [promise], "C")
@@ -306,11 +311,30 @@ def scoring_tests(file: JavaFile) -> list[Member]:
 def checks(file: JavaFile) -> list[Check]:
     if not (methods := scoring_tests(file)):
         raise Unrecognised(file.classes[0].head, "found no method in use that tests a Similarity")
+    for caller in (caller for method in methods for caller in file.callers(method)):
+        if catch := caller.find_name("catch"):
+            raise Unrecognised(catch, f"expected {caller.name} to let a failed check through")
     return [
         Check(method, block, *block.of(STATISTICS), *block.of(COMPARISON))
         for method in methods
         for block in SCORING_TEST.match(method).of(CHECK)
     ]
+
+
+def require_no_hand_over(method: Member) -> None:
+    """Without the block, the check may have moved into a call that is given what it needs."""
+    test = SCORING_TEST.match(method)
+    needed = test["$similarity"], test["$scorer"], test["$term"]
+    for statement in test.skipped:
+        is_report = statement.start > test.at("finally").start and statement.mentions("println")
+        if not is_report and (
+            statement.passes(*needed) or statement.mentions(*test.file.method_names)
+        ):
+            raise Unrecognised(statement, MAY_HAVE_MOVED)
+    for caller in method.file.callers(method):
+        for drawn in caller.search(r"\bSimilarity\s+[\w$]+"):
+            if caller.code.words.count(drawn.text.split()[-1]) > 2:  # declared, and passed on
+                raise Unrecognised(drawn, MAY_HAVE_MOVED)
 
 
 def only_check(file: JavaFile) -> Check:

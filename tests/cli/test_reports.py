@@ -14,9 +14,9 @@ def sarif(cwd, *flags):
 def test_text_shows_the_place_the_line_and_the_command(tmp_path):
     fixture("rarer-term", "9.1", tmp_path)
     assert patcher("check", "--select", "rarer-term", cwd=tmp_path).out.split("\n") == [
-        "BaseSimilarityTestCase.java:52:45: rarer-term the rarer term is built, but never scored",
+        "BaseSimilarityTestCase.java:55:45: rarer-term the rarer term is built, but never scored",
         "   |",
-        "52 |         SimScorer rareScorer = model.scorer(boost, field, stats);",
+        "55 |         SimScorer rareScorer = model.scorer(boost, field, stats);",
         "   |                                             ^^^^^^^^^^^^^^^^^^^",
         "  = fix: patcher apply --select rarer-term BaseSimilarityTestCase.java",
         "",
@@ -46,7 +46,7 @@ def test_json_has_an_entry_for_every_rule_and_target(tree):
 def test_github_annotations_are_escaped(tmp_path):
     fixture("rarer-term", "9.1", tmp_path / "a,b:c%\n::x")
     assert patcher("check", "--format", "github", cwd=tmp_path).out == (
-        "::error file=a%2Cb%3Ac%25%0A%3A%3Ax/BaseSimilarityTestCase.java,line=52,col=45,"
+        "::error file=a%2Cb%3Ac%25%0A%3A%3Ax/BaseSimilarityTestCase.java,line=55,col=45,"
         "title=patcher (rarer-term)::the rarer term is built, but never scored%0A"
         "Fix: patcher apply --select rarer-term 'a,b:c%25%0A::x/BaseSimilarityTestCase.java'\n"
     )

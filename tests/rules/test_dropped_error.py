@@ -65,7 +65,7 @@ def test_a_status_that_is_kept_in_another_way_is_unknown(target, statement):
     assert_unknown(RULE, target)
 
 
-@pytest.mark.parametrize("call", ["probe(leaf);", "indirectly(leaf);"])
+@pytest.mark.parametrize("call", ["probe(other);", "indirectly(other);"])
 def test_a_sub_test_without_a_status_is_unknown(target, call):
     add_member(target, "void probe(Reader r) { try { r.check(); } catch (Exception e) {} }")
     add_member(target, "void indirectly(Reader r) { probe(r); }")
@@ -84,6 +84,15 @@ def test_a_sub_test_without_a_status_is_unknown(target, call):
         ("result.indexSortStatus != null &&", ""),
         ("if (result.vectorValuesStatus.error", "if (strict) if (result.vectorValuesStatus.error"),
         ("      result.error = t;\n", ""),
+        ("(segment.error != null)", "(segment.error != null && strict)"),
+        ("      out.flush();", "      forgive(result);"),
+        (
+            "    try {\n      result.",
+            "    try {\n      result.geo = Geo.test(leaf, out);\n result.",
+        ),
+        ("public HnswGraphsStatus hnsw", "Geo.GeoStatus geo; public HnswGraphsStatus hnsw"),
+        (STORE, f"{STORE} try {{ probe(); }} catch (Exception x) {{ }}"),
+        ("      leaf.checkIntegrity();", "      try { probe(); } catch (Exception x) { }"),
         ("      // Only an error", "      result.vectorValuesStatus = fresh();\n      //"),
         ("  private static void msg", "  record Extra(Throwable error) {}\n  static void msg"),
     ],
@@ -91,6 +100,19 @@ def test_a_sub_test_without_a_status_is_unknown(target, call):
 def test_any_break_in_the_way_from_a_catch_to_the_verdict_is_unknown(target, old, new):
     change(target, old, new)
     assert_unknown(RULE, target)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (STORE, f'{STORE} msg(out, "done with " + result.name);'),
+        ("      result.error = t;", '      LOG.error("failed", t); result.error = t;'),
+        ("  private static void msg", "  boolean stopOnError;\n  private static void msg"),
+    ],
+)
+def test_logging_and_unrelated_fields_change_nothing(target, old, new):
+    change(target, old, new)
+    assert verdict(RULE, target) == ("fixed", "A")
 
 
 def test_a_difference_after_many_sub_tests_is_still_named(target):

@@ -50,7 +50,18 @@ def test_option_a_beside_the_old_writer_is_not_clean(target, tmp_path):
     assert verdict(RULE, carried_back) == ("partial", "A")
 
 
-@pytest.mark.parametrize(("old", "new"), [("continue;", ""), ("ids[i] - ids[i - 1]", "gap(i)")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("continue;", ""),
+        ("Arrays.sort(ids, 0, size);", ""),
+        ("writeVInt(kept)", "writeVInt(size)"),
+        (
+            "  abstract void",
+            "  void other(NeighborArray all) { write(all.nodes(), 9); }\n  abstract void",
+        ),
+    ],
+)
 def test_option_a_needs_evidence_that_the_writer_drops_repeats(target, old, new):
     stock, fixed = target.read_text(), fix(target, "A")
     change(target.with_name("Lucene99HnswVectorsWriter.java"), old, new)
@@ -132,6 +143,7 @@ def test_other_stock_code_is_unknown(target, old, new):
         ("A", "org.apache.lucene.util.Version", "com.fork.Version"),
         ("A", f"if ({ERROR} != null)", "if (result.vectorValuesStatus.error != null)"),
         ("A", f"if ({ERROR} != null)", f"if (verbose && {ERROR} != null)"),
+        ("A", "int next,", "Checks.noRepeats(graph); int next,"),
         ("C", "out.println(line);", "throw new Error(line);"),
     ],
 )

@@ -67,6 +67,7 @@ def test_the_reports_spelling_of_option_a_is_recognised(target):
         (ASSERTION, "if (fullDoc > doc) { assertFalse(prunedPhase.matches()); continue; }"),
         ("float score =", "if (doc == 3) { continue; } float score ="),
         ("int fullDoc;", "int fullDoc = 0;"),
+        ("goal = doc + 1;", "goal = doc;"),
         ("      while (true) {", "      outer: while (true) {"),
         ("float threshold = 0;", "float threshold = 0; fullDocs.nextDoc();"),
         ("    doCheckMaxScores(random", "    Elsewhere.check(random"),
@@ -126,6 +127,9 @@ def test_an_assertion_of_the_files_own_is_not_trusted(target):
         ("float threshold", "float spare = 0; float threshold", EXTRA_CANDIDATE),
         (ASSERTION, f'{ASSERTION} System.out.println("on " + doc);', '} System.out.println("on "'),
         (ASSERTION, f"{ASSERTION} for (Log log : logs) {{ if (log.add()) break; }}", "} for (Log"),
+        (ASSERTION, f'LOG.fine("on " + fullDoc); {ASSERTION}', EXTRA_CANDIDATE),
+        (ASSERTION, 'assertEquals(String.format("%s", leaf), fullDoc, doc);', 'String.format("%s"'),
+        ("float threshold = 0;", "var threshold = 0f;", EXTRA_CANDIDATE),
         ("fullDocs", "approximation", EXTRA_CANDIDATE),
     ],
 )
@@ -157,6 +161,8 @@ def test_a_stock_copy_counts_unless_nothing_can_call_it(target):
 
 def test_absent_needs_every_trace_to_be_gone(target):
     target.write_text("class CheckHits { void same(int a, int b) { assertEquals(a, b); } }")
+    assert_unknown(RULE, target)  # every release has the checker
+    target.with_name("Version.java").unlink()
     assert verdict(RULE, target) == ("absent", None)
     add_member(target, "void checkTopScores() { Elsewhere.check(); }")
     assert_unknown(RULE, target)

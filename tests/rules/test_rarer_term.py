@@ -70,6 +70,20 @@ def test_a_deleted_check_that_is_still_promised_is_partial_and_completed(target)
     assert target.read_text() == fixed
 
 
+@pytest.mark.parametrize("call", ["Rarer.check(usualScorer, freq, norm);", "testHasAName();"])
+def test_a_promise_is_kept_where_the_check_may_have_moved_into_a_call(target, call):
+    without_the_check(target)
+    change(target, "assertNotNull(why);", f"assertNotNull(why); {call}")
+    assert_unknown(RULE, target, "may have moved")
+
+
+def test_a_promise_is_kept_where_the_check_may_have_moved_into_the_caller(target):
+    without_the_check(target)
+    call = "Similarity drawn = draw(); Rarer.check(drawn); doTestScoring(drawn"
+    change(target, "doTestScoring(getSimilarity(random())", call)
+    assert_unknown(RULE, target, "may have moved")
+
+
 def test_a_promise_in_other_words_is_not_clean(target):
     without_the_check(target)
     change(target, "terms get rarer", "a word is scarce")
@@ -109,6 +123,10 @@ def test_a_check_that_moved_to_another_class_is_not_option_c(target):
         ("A", "org.apache.lucene.search.similarities.BasicModelG", "com.fork.BasicModelG"),
         ("A", "  public void testHasAName", "  class DistributionSPL {}\n  void testHasAName"),
         ("A", "instanceof IndriDirichletSimilarity) {\n      // no", "== null) {\n      // no"),
+        ("A", COMPARISON, f"assertTrue(rareScore >= why.getValue()); {COMPARISON}"),
+        ("A", "tried++;", "return;"),
+        ("A", 'fail(rare + "', 'assumeTrue(false); fail(rare + "'),
+        ("A", "doTestScoring(getS", "try { a(); } catch (Error e) { } doTestScoring(getS"),
         ("B", COMPARISON, f"{COMPARISON} && isMonotonic(model)"),
         ("C", "} finally", "Checks.rarer(model, field, stats); } finally"),
         ("D", "return true;", "return false;"),

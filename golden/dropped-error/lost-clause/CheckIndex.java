@@ -6,6 +6,8 @@ import java.io.PrintStream;
 public final class CheckIndex {
 
   public static class Status {
+    public int numBadSegments;
+    public int numGoodSegments;
 
     public static class SegmentInfoStatus {
       public PointsStatus pointsStatus;
@@ -84,6 +86,14 @@ public final class CheckIndex {
       status.error = e;
     }
     return status;
+  }
+
+  void tally(Status total, Status.SegmentInfoStatus segment) {
+    if (segment.error != null) {
+      total.numBadSegments++;
+    } else {
+      total.numGoodSegments++;
+    }
   }
 
   private static void msg(PrintStream out, String line) {

@@ -12,6 +12,8 @@ import org.apache.lucene.util.hnsw.HnswGraph;
 public final class CheckIndex {
 
   public static class Status {
+    public int numBadSegments;
+    public int numGoodSegments;
 
     public static class SegmentInfoStatus {
       public VectorValuesStatus vectorValuesStatus;
@@ -93,7 +95,7 @@ public final class CheckIndex {
       throws IOException {
     if (graph != null) {
       for (int layer = 0; layer < graph.numLevels(); layer++) {
-        BitSet present = Graphs.nodesOf(graph, layer);
+        BitSet present = Graphs.asBits(graph.getNodesOnLevel(layer));
         HnswGraph.NodesIterator nodes = graph.getNodesOnLevel(layer);
         while (nodes.hasNext()) {
           graph.seek(layer, nodes.nextInt());
@@ -123,6 +125,14 @@ public final class CheckIndex {
       status.error = e;
     }
     return status;
+  }
+
+  void tally(Status total, Status.SegmentInfoStatus segment) {
+    if (segment.error != null) {
+      total.numBadSegments++;
+    } else {
+      total.numGoodSegments++;
+    }
   }
 
   private static void msg(PrintStream out, String line) {

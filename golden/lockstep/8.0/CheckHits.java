@@ -74,8 +74,15 @@ public class CheckHits {
       float threshold = 0;
       while (true) {
         int doc = pruned.docID();
-        boolean leap = random.nextBoolean();
-        int goal = doc + 1 + (leap ? random.nextInt(8) : 0);
+        boolean leap;
+        int goal;
+        if (random.nextInt(3) == 0) {
+          leap = false;
+          goal = doc + 1;
+        } else {
+          leap = true;
+          goal = pruned.docID() + 8;
+        }
         if (leap) {
           doc = prunedDocs.advance(goal);
         } else {

@@ -2,6 +2,7 @@ package org.apache.lucene.search.similarities;
 
 import java.util.Random;
 import org.apache.lucene.search.CollectionStatistics;
+import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.similarities.Similarity.SimScorer;
 import org.apache.lucene.search.similarities.Similarity.SimWeight;
@@ -47,6 +48,8 @@ public abstract class BaseSimilarityTestCase extends LuceneTestCase {
       // a usable number
       assertTrue(Float.isFinite(usual));
       assertTrue(usual >= 0);
+      Explanation why = usualScorer.explain(0, Explanation.match(freq, "freq"));
+      assertNotNull(why);
 
       // The same doc, for a term that is a little rarer.
       if (stats.docFreq() > 1 && freq < stats.totalTermFreq()) {

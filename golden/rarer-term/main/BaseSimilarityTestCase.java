@@ -1,6 +1,7 @@
 package org.apache.lucene.tests.search.similarities;
 
 import java.util.Random;
+import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.FieldStats;
 import org.apache.lucene.search.TermStats;
 import org.apache.lucene.search.similarities.IndriDirichletSimilarity;
@@ -44,6 +45,8 @@ public abstract class BaseSimilarityTestCase extends LuceneTestCase {
       if (model instanceof IndriDirichletSimilarity == false) {
         assertTrue(usual >= 0);
       }
+      Explanation why = usualScorer.explain(Explanation.match(freq, "freq"), norm);
+      assertNotNull(why);
 
       // The same doc, for a term that is a little rarer.
       if (stats.docFreq() > 1 && freq < stats.totalTermFreq()) {

@@ -48,6 +48,29 @@ public class TestCheckIndexHnswOptions extends LuceneTestCase {
     }
   }
 
+  /** The sub-test also catches what is no CheckIndexException, such as a failure to read. */
+  public void testOtherException() throws IOException {
+    PrintStream failing =
+        new PrintStream(log, true, StandardCharsets.UTF_8) {
+          private boolean isInGraphTest;
+
+          @Override
+          public void print(String text) {
+            if (isInGraphTest && text.startsWith("OK")) {
+              isInGraphTest = false;
+              throw new IllegalStateException("planted");
+            }
+            isInGraphTest |= text.contains("test: hnsw");
+          }
+        };
+    try (Directory dir = newIndex(1, 2, 3);
+        CheckIndex checker = newChecker(dir, LEVELS[0])) {
+      checker.setThreadCount(1); // with more, each segment gets a stream of its own
+      checker.setInfoStream(failing);
+      assertFalse("a failed graph test was reported clean", checker.checkIndex().clean);
+    }
+  }
+
   public void testRepeatedNeighborIsAnErrorFrom102() throws IOException {
     try (Directory dir = newIndex(1, 1, 2)) {
       setSegmentVersion(dir, Version.fromBits(10, 2, 0));
