@@ -24,7 +24,7 @@ def rule_module(name: str, changes: Sequence[FileChange], commit: Commit | None)
     module = module.visit(_Fill(changes, {**header, "commit": commit}, unwanted))
     calls = (cst.ensure_type(call, cst.Call) for call in m.findall(module, m.Call(m.Name())))
     code = module.visit(_KeepImports({module.code_for_node(call.func) for call in calls})).code
-    is_wide = any(len(line) > COLUMNS for line in code.split("\n"))
+    is_wide = any(len(line) > COLUMNS and " " in line.strip() for line in code.split("\n"))
     return "# ruff: noqa: E501\n" * is_wide + code
 
 

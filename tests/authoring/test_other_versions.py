@@ -162,10 +162,10 @@ def test_no_token_of_the_new_code_can_change_unnoticed(shop, fix):
     shop.new(*fix)
     new = fix[1].removesuffix(fix[0]).strip()
     for token in re.finditer(r"\w+|[-+]=?", new):
-        other = "nothing" if token[0].isalnum() else "*" + token[0][1:]
-        mutant = new[: token.start()] + other.replace("nothing", "x") + new[token.end() :]
+        other = "x" if token[0].isalnum() else "*" + token[0][1:]
+        mutant = new[: token.start()] + other + new[token.end() :]
         shop.file.write_text(SOURCE.replace(*fix, 1).replace(new, mutant))
-        if not mutant.startswith(("stock x", "x n", "int twice(int n) {\n    x")):
+        if token[0] != "return":  # without it, the code does not parse
             assert shop.result()["state"] not in ("fixed", "absent"), mutant
 
 
