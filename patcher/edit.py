@@ -124,6 +124,9 @@ def insert_between(left: Place, right: Place, code: str) -> Edit:
         is_alone = starts_line(file.text, right.start)
         separator = Style.at(file, right.start).line_break if is_alone else " "
         return Edit(file, right.start, right.start, code + separator)
+    if code[0] in ")]" or code[-1] in "([.":  # part of a call that wraps the code
+        at = at if code[0] in ")]" else right.start
+        return Edit(file, at, at, code)
     comma, code = ("," if code.startswith(",") else ""), code.lstrip(", ")
     style, line = Style.at(file, at - 1), _line_at(file, at)
     is_continued = comma and line.count(")") > line.count("(")

@@ -64,7 +64,7 @@ RUNNER = Form(
          (? Status. ?) $_ $status (? = new (? Status. ?) $_() ?);
          ...
          (? if ($_ != null) { ... ?)
-         try { ... any not(.error catch)
+         try { ... any not(.error)
     """,
     CATCH,
     """
@@ -93,6 +93,7 @@ THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.
 STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
 COUNTS_A_SEGMENT = r"numBadSegments\s*\+\+"
 RETURNS_SOMETHING_ELSE = r"return\s++(?!new\b|[\w$]+\s*[;(])"
+CATCHES_A_FAILURE = r"catch\s*\((?!\s*UnsupportedOperationException)"
 RETURNS_NULL = r"return\b[^;]*\bnull\s*[;:]"
 
 
@@ -167,6 +168,8 @@ def require_stored_error(sub_test: SubTest) -> None:
     """The runner must put what it catches into the status that it returns, never null."""
     for runner in sub_test.runners:
         RUNNER.match(runner, {"$runner": runner.name})
+        for catch in runner.search(CATCHES_A_FAILURE)[:-1]:
+            raise Unrecognised(catch, f"expected {runner.name} to catch its failures in one place")
         for statement in runner.search(RETURNS_NULL):
             raise Unrecognised(statement, f"expected {runner.name} to return a status, not null")
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import groupby, islice
 
 from patcher.edit import splice
 from patcher.engine.choices import Choices, file_names
@@ -87,11 +87,20 @@ def detected(rule: Rule, target: Target, sources: Sources) -> Finding:
 
 
 def _beneath_later_fixes(job: Job, others: Sequence[Job], sources: Sources) -> Finding | None:
-    """`fixed`, if the rule's fix is there once other rules' fixes are taken out again."""
-    for undone, view in islice(_undoings(job, others, sources), _MOST_TRIES):
-        if (finding := detected(*job, view)).state is State.FIXED:
-            later = ", ".join(sorted(other.name for other, _ in undone))
-            return Finding(State.FIXED, f"fixed, then changed by {later}", (), finding.option)
+    """`fixed`, if the rule's fix is there once other rules' fixes are taken out again.
+
+    Taking out an earlier fix can hide the bug beside a lookalike of the fix. So no other way to
+    take out as few fixes may show the bug.
+    """
+    undoings = islice(_undoings(job, others, sources), _MOST_TRIES)
+    for _, as_few in groupby(undoings, key=lambda undoing: len(undoing[0])):
+        findings = [(undone, detected(*job, view)) for undone, view in as_few]
+        if any(finding.is_bug for _, finding in findings):
+            return None
+        for undone, finding in findings:
+            if finding.state is State.FIXED:
+                later = ", ".join(sorted(other.name for other, _ in undone))
+                return Finding(State.FIXED, f"fixed, then changed by {later}", (), finding.option)
     return None
 
 

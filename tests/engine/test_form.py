@@ -118,6 +118,13 @@ def test_a_change_is_made_with_free_names_and_then_recognised():
     assert pattern.match(after.members[0]).option == "A"
 
 
+def test_a_change_can_wrap_an_expression():
+    wrap = Change("A", "- $n = $n + 1;\n+ $n = Math.abs($n + 1);")
+    code = method("    a = a + 1;")
+    edits = form("$n = $n + 1;", changes=[wrap]).match(code).make("A")
+    assert "    a = Math.abs(a + 1);\n" in splice(code.file, in_order(edits)).text
+
+
 def test_a_hunk_must_fit_its_form_in_one_place():
     with pytest.raises(ValueError, match="in 2 places"):
         form("sell($items);\nsell($items);", changes=[CHECKED]).match(method(""))
