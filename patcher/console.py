@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import TextIO
 
 _STYLES = {"bold": "1", "red": "1;31", "green": "32", "blue": "1;34"}
-_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")
+_CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"
 
 
 def plain(text: object) -> str:
     """The text on one line, with control characters spelled out."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(text))
+    return re.sub(_CONTROL, lambda found: repr(found[0])[1:-1], str(text))
 
 
 def plain_lines(text: str) -> str:

@@ -1,7 +1,6 @@
 """Edits, and the ways in which rules make them. None of these loses a comment."""
 
 import re
-import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from patcher.errors import Decline
 from patcher.java import JavaFile, Node, Place
 from patcher.java.layout import Style, ends_line, line_end, line_start, next_line, starts_line
 
-_AFTER_BLANK = re.compile(r"\n[ \t\r]*\n\Z")
+_AFTER_BLANK = r"\n[ \t\r]*\n\Z"
 _ELSE_BELOW = re.compile(r"[ \t]*[\r\n]\s*else\b")
 
 
@@ -44,7 +43,7 @@ def add_else(branch: Place, code: str) -> Edit:
     on_new_line = starts_with_else or _ELSE_BELOW.match(file.code, end)
     style = Style.at(file, end - 1)
     # Rendered behind the brace that it follows, so that the line's length is right.
-    text = style.render("} " + textwrap.dedent(code).strip()).removeprefix("} ")
+    text = style.render("} " + code).removeprefix("} ")
     return Edit(file, end, end, (style.line_break if on_new_line else " ") + text)
 
 
@@ -201,7 +200,7 @@ def close_gap(edit: Edit) -> Edit:
     """Where deleted lines leave two blank lines together, delete one of those too."""
     text, start, end = edit.file.text, edit.start, edit.end
     is_whole_lines = not edit.text and start < end == line_start(text, end)
-    if is_whole_lines and ends_line(text, end) and _AFTER_BLANK.search(text[:start][-200:]):
+    if is_whole_lines and ends_line(text, end) and re.search(_AFTER_BLANK, text[:start][-200:]):
         return edit._replace(end=next_line(text, end))
     return edit
 

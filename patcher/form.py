@@ -21,7 +21,6 @@ never matter. A hole belongs to the outermost form that names it.
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import groupby
@@ -36,7 +35,7 @@ from patcher.java.tokens import Code
 __all__ = ["Change", "Form", "Match", "fill"]
 
 _SPELLED = re.compile(r"(?<![\w$.])[\w$]+(?![\w$(])|\$+\w+")
-_ENDS_STATEMENT = re.compile(r"^(?:/|\.\.\.)|(?:[;{}]|\$[A-Z_]{2,}|\.\.\.)(?: [|?*]\))*$")
+_ENDS_STATEMENT = r"^(?:/|\.\.\.)|(?:[;{}]|\$[A-Z_]{2,}|\.\.\.)(?: [|?*]\))*$"
 _AS_JAVA = (
     (r"\(\| ([^|]*(?:\|\|[^|]*)*) \| .*? \|\)", r"\1"),  # the first of some alternatives
     (r"\([|?*] | [|?*]\)|^\| |(?<=\.\.\.) any| not\(.*?\)", ""),
@@ -56,8 +55,9 @@ class Change:
 
     def __init__(self, option: str, *diffs: str) -> None:
         self.option = option
-        hunks = (hunk for diff in diffs for hunk in textwrap.dedent(diff).split("@@"))
-        self._hunks = [[line for line in hunk.split("\n") if line.strip()] for hunk in hunks]
+        hunks = (hunk.strip().split("\n") for diff in diffs for hunk in diff.split("@@"))
+        lines = ([line.strip() for line in hunk if line.strip()] for hunk in hunks)
+        self._hunks = [[x if x[0] in "+-" else f" {x}" for x in hunk] for hunk in lines]
 
     def blocks(self, lines: list[str]) -> list[Block]:
         blocks: list[Block] = []
@@ -93,23 +93,26 @@ class Form:
         self.changes, self._never, self._forms = changes, never.split(), forms
         self._compiled: dict[frozenset[str], Step] = {}
 
-    def match(self, member: Member, names: Names | None = None) -> Match:
-        """Match a whole member, from its modifiers to its last brace, or raise Unrecognised."""
-        matcher, names = Matcher(member.code), names or {}
+    def match(
+        self, member: Member, names: Names | None = None, start: Place | None = None
+    ) -> Match:
+        """Match a member to its last brace, whole or from `start`, or raise Unrecognised."""
+        code = Code(Place(member.file, start.start, member.end)) if start else member.code
+        matcher, names = Matcher(code), names or {}
         if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
             _require_junit(member, trail)
-            return Match(member.code, trail)
+            return Match(code, trail)
         _ = member.node  # a syntax error is an error of the run, and no state
         miss = matcher.miss
         assert miss
-        raise _difference(member, miss)
+        raise _difference(member.name, code, miss)
 
     def search(self, member: Member) -> Iterator[Match]:
         """Match statements anywhere in a member."""
         matcher, code = Matcher(member.code), member.code
+        first = self._first_step(frozenset())
         for at in range(len(code.words)):
-            starts = code.words[at - 1] in ("{", "}", ";")
-            if starts and (trail := matcher.match(self._first_step(frozenset()), at)):
+            if code.words[at - 1] in ("{", "}", ";") and (trail := matcher.match(first, at)):
                 yield Match(code, trail)
 
     def _first_step(self, given: frozenset[str]) -> Step:
@@ -168,14 +171,16 @@ class Match(Place):
 
     def of(self, form: Form) -> list[Match]:
         """The matches of a form that is part of this one."""
+        return [part for part in self._parts if part.form is form]
+
+    @cached_property
+    def _parts(self) -> list[Match]:
         found, entered = [], []
         for at, taken in enumerate(self._trail):
-            if taken.step.kind is Kind.ENTER:
+            if taken.step.label:
                 entered.append(at)
             elif taken.step.kind is Kind.LEAVE:
-                label = self._trail[first := entered.pop()].step.label
-                if isinstance(label, tuple) and label[0] is form:
-                    found.append(Match(self.code, self._trail[first : at + 1]))
+                found.append(Match(self.code, self._trail[entered.pop() : at + 1]))
         return found
 
     @property
@@ -184,18 +189,18 @@ class Match(Place):
         return [self.code.between(t.first, t.stop) for t in self._trail if t.is_skipped]
 
     @cached_property
-    def words(self) -> list[tuple[Word, Place]]:
-        """The form's own words, each with the code that it stands for."""
+    def _own_words(self) -> list[Taken]:
+        """What the form's own words matched, and not those of the forms in it."""
         lines = self._trail[1].step.scope.lines
-        own = (t for t in self._trail if t.step.scope.lines is lines and not t.is_skipped)
-        return [(t.step.word, self.code.between(t.first, t.stop)) for t in own if t.first < t.stop]
+        own = (t for t in self._trail if t.step.scope.lines is lines)
+        return [taken for taken in own if taken.first < taken.stop and not taken.is_skipped]
 
     def at(self, fragment: str) -> Place:
         """The code of the first line of the form that has this text; else all of it."""
         lines = self._trail[1].step.scope.lines
-        found = [(word.line, place) for word, place in self.words if fragment in lines[word.line]]
-        places = [place for line, place in found if line == found[0][0]] or [self]
-        return Place(self.file, places[0].start, places[-1].end)
+        own = [t for t in self._own_words if fragment in lines[t.step.word.line]]
+        own = [taken for taken in own if taken.step.word.line == own[0].step.word.line]
+        return self.code.between(own[0].first, own[-1].stop) if own else self
 
     def make(self, change: Change | str, names: Names | None = None) -> Iterator[Edit]:
         """The edits for a change, or an option's first. Code that is not stock stays as it is."""
@@ -203,7 +208,8 @@ class Match(Place):
             change = next(each for each in self.form.changes if each.option == change)
         if not self.change:
             lines, known = self.form.lines, {**self.names, **(names or {})}
-            yield from replay(self.code, self.words, lines, change.blocks(lines), known)
+            words = [(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
+            yield from replay(self.code, words, lines, change.blocks(lines), known)
 
 
 def _require_junit(member: Member, trail: list[Taken]) -> None:
@@ -213,26 +219,23 @@ def _require_junit(member: Member, trail: list[Taken]) -> None:
             raise Unrecognised(own.head, f"expected JUnit's {name}, but the file has its own")
 
 
-def _difference(member: Member, miss: Miss) -> Unrecognised:
-    code = member.code
+def _difference(member: str, code: Code, miss: Miss) -> Unrecognised:
     last = len(code.words) - 2
     first = stop = min(miss.at, last)
     while stop < last and code.words[stop] not in ("{", "}", ";"):
         stop = min(code.past(stop) or stop + 1, last)
     found = code.between(first, stop + 1)
-    quoted = textwrap.shorten(found.text, _LONGEST_QUOTE, placeholder=" ...")
-    return Unrecognised(
-        found, f"in {member.name}, expected `{_expected(miss)}` but found `{quoted}`"
-    )
+    quoted = " ".join(found.text.split())[:_LONGEST_QUOTE]
+    return Unrecognised(found, f"in {member}, expected `{_expected(miss)}` but found `{quoted}`")
 
 
 def _expected(miss: Miss) -> str:
     """The form's statement at a miss, as plain Java."""
     lines, first = miss.step.scope.lines, miss.step.word.line
     stop = first + 1
-    while first and not _ENDS_STATEMENT.search(lines[first - 1]):
+    while first and not re.search(_ENDS_STATEMENT, lines[first - 1]):
         first -= 1
-    while stop < len(lines) and not _ENDS_STATEMENT.search(lines[stop - 1]):
+    while stop < len(lines) and not re.search(_ENDS_STATEMENT, lines[stop - 1]):
         stop += 1
     text = " ".join(lines[first:stop])
     for syntax, shown in _AS_JAVA:

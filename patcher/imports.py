@@ -1,7 +1,8 @@
 """Keep a file's imports in step with its edited code."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from patcher.errors import Decline
 from patcher.java import JavaFile, Place
 from patcher.java.layout import Style
 from patcher.java.masking import Span
-from patcher.java.variables import locals_of
 
 _IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
 
@@ -25,7 +25,8 @@ class Import(NamedTuple):
     """An import of the same simple name that goes for it, if the file has that one."""
 
 
-def declared_imports(file: JavaFile) -> dict[str, Span]:
+@lru_cache(maxsize=8)
+def declared_imports(file: JavaFile) -> Mapping[str, Span]:
     found = _IMPORT.finditer(file.skeleton, 0, file.skeleton.find("{"))
     return {("static " if m[1] else "") + "".join(m[2].split()): m.span() for m in found}
 
@@ -38,7 +39,7 @@ def is_in_sight(file: JavaFile, name: str) -> bool:
 
 def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) -> Iterator[Edit]:
     """Add the imports that these edits need, and remove those whose last use they take away."""
-    present = declared_imports(file)
+    present = dict(declared_imports(file))
     swapped = {each.name for each in needed if each.replaces in present}
     gone = {each.replaces for each in needed if each.name in swapped}
     rest = splice(file, [edit._replace(text=" ") for edit in edits]) if needed else file
@@ -82,8 +83,12 @@ def _rival(file: JavaFile, present: Collection[str], name: str) -> str | None:
         if member.name == simple and not is_itself and (is_static or member.kind != "method"):
             return f"declares its own {simple}"
     variable = rf"{re.escape(simple)}\s*(?:=(?!=)|;)"
-    declared = (m for m in file.containing(variable) if simple in locals_of(m).declared)
-    return f"has a variable named {simple}" if not is_static and any(declared) else None
+    if is_static or not file.body.has(variable):
+        return None
+    from patcher.java.variables import locals_of
+
+    is_taken = any(simple in locals_of(member).declared for member in file.containing(variable))
+    return f"has a variable named {simple}" if is_taken else None
 
 
 def _names(code: Place, name: str) -> bool:

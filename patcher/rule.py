@@ -1,7 +1,5 @@
 """What a rule is made of. Each module in `rules/` builds one `Rule`, named `rule`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path

@@ -47,7 +47,7 @@ SEGMENT_TEST = Form(
     CLAUSE=CLAUSE,
 )
 CATCH = """
-      } catch ((| Throwable | Exception |) $e) {
+      catch ((| Throwable | Exception |) $e) {
         (? if ($_) { (| throw IOUtils.rethrowAlways($e); | IOUtils.reThrow($e); |) } ?)
         (? $print($$$_); ?)
         ...
@@ -56,24 +56,10 @@ CATCH = """
         ...
       }
 """
-RUNNER = Form(
-    """
-    $$$_ $runner($$$_) $$$_ {
-      (| return $runner($$$_);
-       | ...
-         (? Status. ?) $_ $status (? = new (? Status. ?) $_() ?);
-         ...
-         (? if ($_ != null) { ... ?)
-         try { ... any not(.error)
-    """,
-    CATCH,
-    """
-         (? } ?)
-         return $status; |)
-    }
-    """,
-    never=".error",
-)
+# How a sub-test ends, from its catch on.
+RUNNER_END = Form(CATCH, "(? } ?) return $status; }", never=".error")
+DELEGATE = Form("$$$_ $runner($$$_) $$$_ { return $runner($$$_); }")
+
 # Where the segment's test returns a status, this makes a bad segment of it.
 COUNT = Form(
     """
@@ -90,10 +76,11 @@ IF_RUN_AND_FAILED = "else if ($segment.$status != null && $segment.$status.error
 THROW = '  throw new $Failure("$title test failed");\n}'
 THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.error);\n}'
 
-STORES_A_STATUS = r"\.\s*(?:\w+Status\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
+STORES_A_STATUS = r"\.\s*+(?:\w++(?<=Status)\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
 COUNTS_A_SEGMENT = r"numBadSegments\s*\+\+"
 RETURNS_SOMETHING_ELSE = r"return\s++(?!new\b|[\w$]+\s*[;(])"
 CATCHES_A_FAILURE = r"catch\s*\((?!\s*UnsupportedOperationException)"
+USES_AN_ERROR = r"error\b(?!\s*\()"
 RETURNS_NULL = r"return\b[^;]*\bnull\s*[;:]"
 
 
@@ -167,9 +154,13 @@ def read_segment(file: JavaFile) -> Segment:
 def require_stored_error(sub_test: SubTest) -> None:
     """The runner must put what it catches into the status that it returns, never null."""
     for runner in sub_test.runners:
-        RUNNER.match(runner, {"$runner": runner.name})
-        for catch in runner.search(CATCHES_A_FAILURE)[:-1]:
-            raise Unrecognised(catch, f"expected {runner.name} to catch its failures in one place")
+        if not (catches := runner.search(CATCHES_A_FAILURE)):
+            DELEGATE.match(runner, {"$runner": runner.name})
+            continue
+        end = RUNNER_END.match(runner, start=catches[-1])
+        for place in (*catches[:-1], *runner.search(USES_AN_ERROR)):
+            if place not in end:
+                raise Unrecognised(place, f"expected {runner.name} to handle failures in one place")
         for statement in runner.search(RETURNS_NULL):
             raise Unrecognised(statement, f"expected {runner.name} to return a status, not null")
 

@@ -145,7 +145,9 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     version = f"patcher {__version__}"
     parser.add_argument("--version", action="version", version=version, help="show the version")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
-    for name, (declare, summary, example) in _COMMANDS.items():
+    # All the commands are needed only to list them.
+    for name in [argv[0]] if argv and argv[0] in _COMMANDS else _COMMANDS:
+        declare, summary, example = _COMMANDS[name]
         command = commands.add_parser(
             name,
             help=summary,

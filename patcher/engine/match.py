@@ -131,7 +131,7 @@ class Matcher:
                     trail = Taken(step, at, at, names, False, trail)
                     step = step.next
                     continue
-                if text == words[stop] and step.is_token:
+                if words[stop] == (text if step.is_token else names.get(text)) and kind is not _RUN:
                     stop += 1
                 elif fits := [] if step.is_token else [*self._fill(step, stop, names)]:
                     for stop, filled in fits[:0:-1]:
@@ -231,7 +231,7 @@ class Matcher:
                 stop = following
         words = self.words[at:stop]
         self._spend(len(words))
-        if step.kind is not Kind.GAP:
+        if step.kind is not _GAP:
             is_harmless = _THROWS.isdisjoint(words) and not self._names(at, stop, names, names)
         else:
             lenience, _, excluded = step.text.removesuffix(")").partition("not(")

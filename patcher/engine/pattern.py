@@ -3,8 +3,6 @@
 The syntax is in `patcher.form`. Spellings that mean the same in every rule are added here.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
@@ -63,13 +61,13 @@ class Scope(NamedTuple):
 class Step:
     """One thing to match. Then comes `next` or, at a fork, any of the `branches`."""
 
-    branches: Sequence[Step] = ()
+    branches: Sequence["Step"] = ()
     is_optional = False
-    expand: Callable[[], Step] | None = None
+    expand: Callable[[], "Step"] | None = None
     """Gives `next` on first use, so that a form is compiled only if the code gets that far."""
     label: object = None
 
-    def __init__(self, word: Word, scope: Scope, next: Step | None = None) -> None:
+    def __init__(self, word: Word, scope: Scope, next: "Step | None" = None) -> None:
         self.kind, self.text, self.word, self.scope = word.kind, word.text, word, scope
         self.is_token = word.kind in _TOKENS
         self.next = next

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.edit import Edit, close_gap, in_order, splice
-from patcher.engine.soundness import require_sound
 from patcher.errors import Decline, FileError, PatcherError
 from patcher.files.sources import Sources
 from patcher.imports import Import, import_edits
@@ -65,6 +64,8 @@ def draft(rule: Rule, option: Option, path: Path, sources: Sources) -> Repair:
 
 def repair(rule: Rule, option: Option, path: Path, sources: Sources, finding: Finding) -> Repair:
     """Fix a finding in memory. Raises Decline unless the result passes the re-check."""
+    from patcher.engine.soundness import require_sound  # a clean check repairs nothing
+
     drafted, tree = draft(rule, option, path, sources), Tree(sources[path], sources)
     files = [splice(file, edits) for file, edits in drafted.edits.items()]
     for (before, edits), after in zip(drafted.edits.items(), files, strict=True):

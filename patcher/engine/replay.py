@@ -1,7 +1,6 @@
 """Make a form's change in the code that matched it, and leave the rest as the file has it."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,9 +11,9 @@ from patcher.engine.pattern import ASSERTIONS, Kind, Word, words_of
 from patcher.java import Place
 from patcher.java.tokens import Code
 
-_HOLE = re.compile(r"\$+\w+")
-_CONTINUATION = re.compile(r"\n +(?=&&|\?)")
-_ASSERTION = re.compile(rf"\b({'|'.join(ASSERTIONS)})\(")
+_HOLE = r"\$+\w+"
+_CONTINUATION = r"\n +(?=&&|\?)"
+_ASSERTION = rf"\b({'|'.join(ASSERTIONS)})\("
 
 Found = Sequence[tuple[Word, Place]]
 
@@ -30,16 +29,18 @@ class Block(NamedTuple):
 
 def fill(names: Names, *templates: str) -> str:
     """Java from texts with holes. A hole that is not given stands for its own name."""
-    text = textwrap.dedent("\n".join(template.strip("\n").rstrip() for template in templates))
-    text = _CONTINUATION.sub(" ", text)  # lines are broken later, where the file needs it
-    return _HOLE.sub(lambda hole: names.get(hole[0], hole[0].lstrip("$")), text)
+    from textwrap import dedent
+
+    text = dedent("\n".join(template.strip("\n").rstrip() for template in templates))
+    text = re.sub(_CONTINUATION, " ", text)  # lines are broken later, where the file needs it
+    return re.sub(_HOLE, lambda hole: names.get(hole[0], hole[0].lstrip("$")), text)
 
 
 def replay(
     code: Code, found: Found, lines: list[str], blocks: list[Block], names: Names
 ) -> Iterator[Edit]:
     file = code.place.file
-    holes = {hole for block in blocks for line in block.added for hole in _HOLE.findall(line)}
+    holes = {hole for block in blocks for line in block.added for hole in re.findall(_HOLE, line)}
     names = {hole: file.unused_name(hole.lstrip("$"), code.place) for hole in holes} | {**names}
 
     def words(line: int) -> Found:
@@ -101,7 +102,7 @@ def _edit_line(found: Found, old: str, new: str, names: Names) -> Iterator[Edit]
 def _in_the_files_words(java: str, found: Found, replaced: Found) -> str:
     """Qualify assertions as the code does, and keep the message of the one that they replace."""
     message = "".join(f"{_one_line(at)}, " for word, at in replaced if word.kind is Kind.MESSAGE)
-    calls = [*_ASSERTION.finditer(java)]
+    calls = [*re.finditer(_ASSERTION, java)]
 
     def spelled(call: re.Match[str]) -> str:
         line = next((word.line for word, _ in found if word.text == call[1]), None)
@@ -109,7 +110,7 @@ def _in_the_files_words(java: str, found: Found, replaced: Found) -> str:
         qualifier = known.partition(call[1])[0].replace(" ", "")
         return qualifier + call[0] + message * (call.start() == calls[-1].start())
 
-    return _ASSERTION.sub(spelled, java)
+    return re.sub(_ASSERTION, spelled, java)
 
 
 def _one_line(place: Place) -> str:

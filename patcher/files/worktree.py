@@ -37,6 +37,17 @@ def _name(entry: str) -> str:
     return entry.partition("\t")[2]
 
 
+def _entries_with(listing: str, marks: Iterable[str]) -> list[str]:
+    """The entries that hold one of these texts. To split them all would take 5% of a check."""
+    starts = set()
+    for mark in marks:
+        at = listing.find(mark)
+        while at >= 0:
+            starts.add(listing.rfind("\0", 0, at) + 1)
+            at = listing.find(mark, at + 1)
+    return [listing[start : listing.index("\0", start)] for start in sorted(starts)]
+
+
 def _untracked_in(top: Path, folder: Path) -> tuple[str, ...]:
     name = folder.relative_to(top).as_posix()
     return "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", name
@@ -106,26 +117,26 @@ class WorkTree(Origin):
         restore = ["checkout", "--ignore-skip-worktree-bits", "--"]
         return shell_command([*start, *restore, *(name.as_posix() for name in names)])
 
-    def _git_lists(self, top: Path, command: tuple[str, ...]) -> list[str]:
+    def _git_lists(self, top: Path, command: tuple[str, ...]) -> str:
         with self._started.pop((top, command), None) or git.Running(top, *command) as running:
-            return git.fields(running.output())
+            return os.fsdecode(running.output())
 
-    def _list_tracked(self, top: Path) -> list[str]:
-        """The entries of the index, each `TAG MODE BLOB STAGE<tab>PATH`."""
+    def _list_tracked(self, top: Path) -> str:
+        """The entries of the index, each `TAG MODE BLOB STAGE<tab>PATH<nul>`."""
         return self._git_lists(top, _TRACKED)
 
     def _list_untracked(self, top: Path, folder: Path) -> list[str]:
-        return self._git_lists(top, _untracked_in(top, folder))
+        return self._git_lists(top, _untracked_in(top, folder)).split("\0")[:-1]
 
     def _list_skipped(self, top: Path) -> dict[str, str]:
         """The blob id of each file that git is told to keep off the disk."""
-        return {_name(e): e.split()[2] for e in self._tracked(top) if e.startswith("S 100")}
+        entries = _entries_with(self._tracked(top), ["S 100"])
+        return {_name(e): e.split()[2] for e in entries if e.startswith("S 100")}
 
-    def _tracked_under(self, top: Path, folder: Path) -> list[str]:
-        if folder == top:
-            return self._tracked(top)
-        prefix = folder.relative_to(top).as_posix() + "/"
-        return [entry for entry in self._tracked(top) if _name(entry).startswith(prefix)]
+    def _tracked_under(self, top: Path, folder: Path, marks: Iterable[str] = "\t") -> list[str]:
+        prefix = "" if folder == top else folder.relative_to(top).as_posix() + "/"
+        entries = _entries_with(self._tracked(top), marks)
+        return [entry for entry in entries if _name(entry).startswith(prefix)]
 
     def _left_out(self, path: Path) -> tuple[Path, str] | None:
         """The work tree and the blob id of such a file."""
@@ -134,12 +145,9 @@ class WorkTree(Origin):
         return (top, blob) if top and blob else None
 
     def _ask_git(self, top: Path, folder: Path, names: Collection[str]) -> Iterator[Found]:
-        # There are thousands of entries, so only those that may be of use are taken apart.
-        endings = tuple(names)
+        marks = [*(f"{name}\0" for name in names), f" {_LINK} ", f" {_SUBMODULE} "]
         tracked = dict.fromkeys(
-            f"{top}/{_name(entry)}"
-            for entry in self._tracked_under(top, folder)
-            if entry.endswith(endings) or entry[2:8] in (_LINK, _SUBMODULE)
+            f"{top}/{_name(e)}" for e in self._tracked_under(top, folder, marks)
         )
         untracked = [
             f"{top}/{name}"

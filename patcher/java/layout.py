@@ -5,7 +5,6 @@ where google-java-format breaks them.
 """
 
 import re
-import textwrap
 from collections import Counter
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -77,8 +76,10 @@ class Style(NamedTuple):
 
     def render(self, code: str) -> str:
         """The code as it must be written from a cursor that already stands at the indent."""
+        from textwrap import dedent  # slow to import, and a clean check writes nothing
+
         lines = []
-        for line in textwrap.dedent(code).strip().split("\n"):
+        for line in dedent(code).strip().split("\n"):
             levels = len(indentation(line)) // 2
             lines += self.deeper(levels)._wrap(line.strip()) if line else [""]
         return self.newline.join(lines).removeprefix(self.indent)
@@ -106,8 +107,10 @@ class Style(NamedTuple):
         return [self.indent + first, *(part for piece in rest for part in continued._wrap(piece))]
 
     def _fill(self, prose: str, marker: str) -> list[str]:
+        from textwrap import wrap
+
         width = max(40, COLUMNS - len((self.indent + marker).expandtabs(4)))
-        lines = textwrap.wrap(prose.strip(), width, break_on_hyphens=False, break_long_words=False)
+        lines = wrap(prose.strip(), width, break_on_hyphens=False, break_long_words=False)
         return [self.indent + marker + line for line in lines]
 
 

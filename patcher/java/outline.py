@@ -29,7 +29,6 @@ _NAME = re.compile(NAME)
 _NEXT = re.compile(r"[^\s;,]")
 _END_OF_HEAD = re.compile(r"[({};=]")
 _END_OF_CONSTANT = re.compile(r"[({};,]")
-_BRACKETS = {"{": re.compile("[{}]"), "(": re.compile("[()]")}
 _ANNOTATION = re.compile(r"@(?!interface\b)\s*[\w$.]+\s*(?:\(\))?")
 _CLASS = re.compile(rf"\b(class|interface|enum|record(?=\s+\S+\s*[(<]))\s+({NAME})")
 _INNERMOST = re.compile(r"<[^<>]*>|\([^()]*\)")
@@ -38,10 +37,10 @@ _INNERMOST = re.compile(r"<[^<>]*>|\([^()]*\)")
 class Member(Place):
     """A class, method, constructor, field, initializer or enum constant."""
 
-    def __init__(self, place: Place, kind: Kind, name: str, parent: Member | None) -> None:
-        super().__init__(place.file, place.start, place.end)
+    def __init__(self, head: Place, end: int, kind: Kind, name: str, parent: Member | None) -> None:
+        super().__init__(head.file, head.start, end)
         self.kind, self.name, self.parent = kind, name, parent
-        self.head = Place(place.file, place.start, place.end)
+        self.head = head
         """What comes before its body or its value."""
 
     def __repr__(self) -> str:
@@ -136,7 +135,7 @@ def read_outline(file: JavaFile) -> list[Member]:
         at = member.end
         if parent or member.kind == "class":  # the package and the imports are no members
             members.append(member)
-        if member.kind in ("class", "constant") and text[at - 1] == "{":
+        if text[at - 1] == "{":
             open_bodies.append(member)
             in_constants = is_enum
         if len(members) > MAX_MEMBERS or len(open_bodies) > MAX_NESTING:
@@ -159,36 +158,38 @@ def _read_member(
         head += text[at : stop.start()] + "()"
         at = _past_pair(file, stop.start())
     if not stop:
-        return Member(Place(file, start, len(text)), "field", "", parent), False
-    head += text[at : stop.start()]
+        return Member(Place(file, start, len(text)), len(text), "field", "", parent), False
+    head, mark = head + text[at : stop.start()], stop[0]
     head = _ANNOTATION.sub(" ", head) if "@" in head else head
-    declared = _CLASS.search(head) if stop[0] == "{" else None
-    names = _NAME.findall(_flattened(head.partition("(")[0]).partition(",")[0]) or [""]
+    declared = _CLASS.search(head) if mark == "{" else None
+    named = head.partition("(")[0]
+    names = _NAME.findall((_flattened(named) if "<" in named else named).partition(",")[0]) or [""]
 
     kind: Kind
     if declared:
         kind, name, end = "class", declared[2], stop.end()
     elif is_constant:
         kind, name = "constant", names[0]
-        end = stop.end() if stop[0] == "{" else start + len(text[start : stop.start()].rstrip())
-    elif stop[0] == "{":
+        end = stop.end() if mark == "{" else start + len(text[start : stop.start()].rstrip())
+    elif mark == "{":
         is_initializer = names[-1] in ("", "static")
         kind, name = ("initializer", "") if is_initializer else ("method", names[-1])
         end = _past_pair(file, stop.start())
     else:
         kind, name = "method" if "(" in head else "field", names[-1]
-        end = _past_value(file, stop.start())
-    member = Member(Place(file, start, end), kind, name, parent)
-    member.head.end = stop.start()
+        end = stop.end() if mark == ";" else _past_value(file, stop.start())
+    member = Member(Place(file, start, stop.start()), end, kind, name, parent)
     return member, bool(declared and declared[1] == "enum")
 
 
 def _past_pair(file: JavaFile, at: int) -> int:
-    opener, depth = file.skeleton[at], 0
-    for bracket in _BRACKETS[opener].finditer(file.skeleton, at):
-        depth += 1 if bracket[0] == opener else -1
+    text, opener = file.skeleton, file.skeleton[at]
+    done, depth = at, 0
+    while end := text.find("}" if opener == "{" else ")", done) + 1:
+        depth += text.count(opener, done, end) - 1
         if depth == 0:
-            return bracket.end()
+            return end
+        done = end
     raise _cut_short(file) if opener == "{" else file.error(at, "syntax error: `(` is never closed")
 
 
@@ -201,7 +202,7 @@ def _past_value(file: JavaFile, at: int) -> int:
 
 def _flattened(text: str) -> str:
     """Without what stands in angle brackets or parentheses."""
-    for _ in range(MAX_NESTING if "<" in text or "(" in text else 0):
+    for _ in range(MAX_NESTING):
         text, removed = _INNERMOST.subn(" ", text)
         if not removed:
             break
@@ -211,7 +212,7 @@ def _flattened(text: str) -> str:
 def _last_parentheses(text: str) -> str:
     """What stands between the `)` that ends a text and its `(`."""
     depth = 0
-    for bracket in reversed([*_BRACKETS["("].finditer(text)]):
+    for bracket in reversed([*re.finditer("[()]", text)]):
         depth += 1 if bracket[0] == ")" else -1
         if depth == 0:
             return text[bracket.end() : -1]

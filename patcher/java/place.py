@@ -40,7 +40,7 @@ class Place:
 
     def mentions(self, *names: str) -> bool:
         """Whether one of the names stands here, outside comments and literals."""
-        return any(self.find_name(name) for name in names)
+        return any(map(self.find_name, names))
 
     def passes(self, *names: str) -> bool:
         """Whether one of the names is, by itself, an argument of a call here."""

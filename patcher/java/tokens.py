@@ -1,7 +1,6 @@
 """Java as tokens: what is left when layout and comments are gone."""
 
 import re
-import textwrap
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,7 +49,7 @@ class Code:
                 opened.append(at)
             elif opened and _CLOSERS[self.words[opened[-1]]] == self.words[at]:
                 self.partners[opened.pop()] = at
-            else:
+            elif opened:  # the place may begin inside a block
                 raise place.file.error(self.tokens[at].start, "syntax error")
 
     @cached_property
@@ -134,5 +133,7 @@ def _find_tokens(code: str, start: int, end: int | None) -> list[re.Match[str]]:
 
 def _meaning(token: str) -> str:
     if token.startswith('"""'):  # a text block's margin and line endings are layout
-        return '"""' + textwrap.dedent(token[3:].replace("\r\n", "\n"))
+        from textwrap import dedent
+
+        return '"""' + dedent(token[3:].replace("\r\n", "\n"))
     return token

@@ -61,8 +61,8 @@ PASS_THE_STREAM = """
     - $walk($graph, $field.name, $status);
     + $walk($graph, $field.name, $status, $out);
 """
-GATED = Change("A", GATE + "      try {", PASS_THE_GATE)
-GATED_WITH_A_CAST = Change("A", GATE_WITH_A_CAST + "      try {", PASS_THE_GATE)
+GATED = Change("A", GATE + "try {", PASS_THE_GATE)
+GATED_WITH_A_CAST = Change("A", GATE_WITH_A_CAST + "try {", PASS_THE_GATE)
 RUNNER = Form(
     """
     $$$_ $_(CodecReader $reader, PrintStream $out $$$_) $$$_ {
@@ -83,6 +83,7 @@ RUNNER = Form(
         }
         (? } ?)
         ...
+      }
     """,
     CATCH,
     """
@@ -95,9 +96,7 @@ RUNNER = Form(
         Change("C", PASS_THE_STREAM),
         # The report does not say where its gate goes, so the other likely places count too.
         Change("A", GATE + PASS_THE_GATE),
-        Change(
-            "A", GATE + "      (? Status. ?) $_ $status = new (? Status. ?) $_();", PASS_THE_GATE
-        ),
+        Change("A", GATE + "(? Status. ?) $_ $status = new (? Status. ?) $_();", PASS_THE_GATE),
     ],
     never=".error Version $allowRepeated",
 )
@@ -171,7 +170,7 @@ PRINT = Form(
 # The tree's graph writer turns neighbours into deltas. Option A needs it to drop repeats.
 
 WRITER = "org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsWriter"
-GETS_NEIGHBOURS = r"\.\s*nodes\s*\("
+GETS_NEIGHBOURS = r"nodes\s*\("
 DROPS_REPEATS = Form(
     """
     int[] $nodes = $_.nodes();

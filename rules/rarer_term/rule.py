@@ -97,7 +97,7 @@ SCORING_TEST = Form(
     never="$field $boost totalTermFreq",
     CHECK=CHECK,
 )
-SCORES_A_SECOND_TERM = r"docFreq\s*\(\s*\)\s*-\s*1\b|\bcomputeWeight\b"
+SCORES_A_SECOND_TERM = r"docFreq\s*\(\s*\)\s*-\s*1\b|computeWeight\b"
 MAY_HAVE_MOVED = "expected the rarer-term check, which may have moved here"
 PROMISE = r"<li>(?:(?!<li>|</ul>).)*?terms[\s*]+get[\s*]+rarer.*?(?=[\s*]*(?:<li>|</ul>|\*/))"
 PROMISE_IN_OTHER_WORDS = r"(?i)\brar(?:er?|ity)\b|score\(term|docFreq|document[\s*]+freq|\bidf\b"
@@ -303,7 +303,7 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
 
 def scoring_tests(file: JavaFile) -> list[Member]:
     """The methods that score a Similarity that they are given, or make a term rarer."""
-    scoring = [m for m in file.containing(r"\bscorer\s*\(") if "Similarity" in m.parameter_types]
+    scoring = [m for m in file.containing(r"scorer\s*\(") if "Similarity" in m.parameter_types]
     found = {*scoring, *file.containing(SCORES_A_SECOND_TERM)}
     return [member for member in file.members if member in found and file.is_live(member)]
 
@@ -356,9 +356,8 @@ def guard_option(check: Check) -> str | None:
     if not guard.head.mentions("static"):
         Form(HOOK).match(guard, names)
         return "D"
-    Form(HELPER, *indri(file), "(|", EXEMPT_WITH_PATTERNS, "|", EXEMPT_WITH_CASTS, "|)").match(
-        guard, names
-    )
+    exempt = EXEMPT_WITH_CASTS if guard.has(r"\(\s*DFRSimilarity\s*\)") else EXEMPT_WITH_PATTERNS
+    Form(HELPER, *indri(file), exempt).match(guard, names)
     for model in MODELS:
         if not is_in_sight(file, PACKAGE + model):
             raise Unrecognised(guard.find_name(model) or guard, f"{model} is not Lucene's here")

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shlex
 import signal
 import subprocess
@@ -197,5 +198,7 @@ def test_every_flag_has_its_help(monkeypatch):
 
     monkeypatch.setattr(ArgumentParser, "add_argument", record)
     assert "patcher.rules" in patcher("new", "--help").out
-    assert len(declared) > 50
+    for command in re.findall(r"(?m)^    ([a-z]+)  ", patcher("--help").out):
+        patcher(command, "--help")
+    assert len({flag for flag in declared if "--help" not in flag[1]}) > 50
     assert [flag for flag in declared if not flag[2]] == []

@@ -1,6 +1,5 @@
 """One module per `--format` of `check`, each with `render(report)`, and the words they share."""
 
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -97,6 +96,8 @@ def file_of(result: Result, place: Place) -> Path:
 
 
 def explanation(rule: Rule) -> str:
+    import textwrap
+
     parts = [rule.about]
     if commit := rule.commit:
         header = (
