@@ -112,7 +112,8 @@ class Subject:
 
 def _variables(code, taken):
     names = set(taken.previous.names.values()) & set(taken.names.values())
-    return sorted(names & locals_of(code.place).declared.keys())
+    member = next(member for member in code.place.file.members if code.place in member)
+    return sorted(names & locals_of(member).declared.keys())
 
 
 def _is_beside_any(step):

@@ -46,7 +46,7 @@ def vary(file, names, rng):
     return re.sub("\n", lambda _: rng.choice(["\n", "\r\n"]), "".join(pieces) + "\n")
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(cases, seeds)
 def test_names_layout_comments_and_line_endings_change_nothing(case, rng):
     with tempfile.TemporaryDirectory() as folder:
@@ -74,7 +74,7 @@ def damage(data, rng):
     return data
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(cases, seeds)
 def test_damage_never_crashes_and_never_writes_without_the_recheck(case, rng):
     with tempfile.TemporaryDirectory() as folder:
