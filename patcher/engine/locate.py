@@ -38,6 +38,7 @@ class Locator:
         if root / path in namesakes:
             return [root / path]
         free = [place for place in namesakes if all(place != root / p for p in rule.paths)]
+        free = [place for place in free if _is_test(place.as_posix()) == _is_test(path)] or free
         return [place for place in free if self._is_in_package(place, path)] or free
 
     def _is_in_package(self, place: Path, path: str) -> bool:
@@ -50,6 +51,10 @@ class Locator:
             if top in (root, None):  # a nested repository is a tree of its own
                 by_name.setdefault(path.name, []).append(path)
         return by_name
+
+
+def _is_test(path: str) -> bool:
+    return "/src/test/" in f"/{path}"
 
 
 def _root(rule: Rule, target: Target) -> Path:

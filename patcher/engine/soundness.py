@@ -1,32 +1,15 @@
 """What any rule's edits must pass: the ways to break a file that can be seen without types."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from patcher.edit import Edit
 from patcher.errors import Decline, FileError
 from patcher.java import JavaFile, Member, Node
+from patcher.java.faults import faults_in, newer_syntax
 from patcher.java.variables import locals_of
 from patcher.tree import Tree
-
-# Syntax by the Java version that brought it: a kind of node, and what its text must match.
-_SYNTAX_SINCE = [
-    (9, "a `try` on an existing variable", "resource", r"[^=]*"),
-    (9, "`<>` on an anonymous class", "object_creation_expression", r"[^(]*<\s*>\s*\(.*\}"),
-    (10, "`var`", "type_identifier", "var"),
-    (14, "`case ... ->`", "switch_rule", ".*"),
-    (14, "`yield`", "yield_statement", ".*"),
-    (14, "a `case` with several labels", "switch_label", r"case[^'\"]*,.*"),
-    (15, "a text block", "string_literal", '""".*'),
-    (16, "a record", "record_declaration", ".*"),
-    (16, "a pattern in `instanceof`", "instanceof_expression", r".*instanceof.*[\w>\]]\s+[\w$]+"),
-    (17, "a sealed class", "modifiers", r".*\bsealed\b.*"),
-    (21, "a pattern in `case`", "type_pattern", ".*"),
-    (21, "a record pattern", "record_pattern", ".*"),
-    (22, "`_` as a name", "underscore_pattern", ".*"),
-    (22, "`_` as a name", "identifier", "_"),
-]
 
 
 def require_sound(
@@ -34,22 +17,29 @@ def require_sound(
 ) -> None:
     """Raise Decline if the edits break the file. `others` are all the files that the fix leaves."""
     old = _only_in(before, after)
-    was = [member.node for member in old]  # a syntax error that was there is an error of the run
+    _ = [member.node for member in old]  # a syntax error that was there is an error of the run
     try:
         new = _only_in(after, before)
-        nodes = [member.node for member in new]
+        _ = [member.node for member in new]
     except FileError:
         raise Decline("the result would not parse") from None
-    if (newer := [*_too_new(nodes, tree.java_level)]) and tree.version:
-        had = [*_too_new(was, tree.java_level)]
-        for syntax in set(newer).difference(had):
+    for syntax in _gained(partial(newer_syntax, level=tree.java_level), old, new):
+        if tree.version:  # asked last, so that `status` can reuse a repair for many releases
             raise Decline(f"the result would need a newer Java than this tree's, for {syntax}")
-    for member in new:
-        if member.name and _count_like(member, after) > max(1, _count_like(member, before)):
-            raise Decline(f"the file already has {member.signature}")
+    for fault in [*_gained(faults_in, old, new), *_gained(_duplicates, old, new)]:
+        raise Decline(fault)
     for member in old:
-        _require_no_caller(member, after, others)
+        _require_no_caller(
+            member, after, [*new, *(m for f in others if f is not after for m in f.outline)]
+        )
     _require_same_variables(old, new, edits)
+
+
+def _gained(
+    find: Callable[[Member], Iterable[str]], old: list[Member], new: list[Member]
+) -> list[str]:
+    found = {each for member in new for each in find(member)}
+    return sorted(found.difference(*map(find, old))) if found else []
 
 
 def _only_in(file: JavaFile, other: JavaFile) -> list[Member]:
@@ -60,34 +50,55 @@ def _only_in(file: JavaFile, other: JavaFile) -> list[Member]:
     return [member for member in file.outline if code(member) in surplus]
 
 
-def _too_new(members: list[Node], level: int) -> Iterator[str]:
-    for since, syntax, kind, text in _SYNTAX_SINCE:
-        found = (node for member in members for node in member.all(kind)) if since > level else ()
-        if any(re.fullmatch(text, node.text, re.DOTALL) for node in found):
-            yield syntax
+def _duplicates(member: Member) -> Iterator[str]:
+    """What the member declares that its class has already."""
+    siblings = [m for m in member.file.outline if m.parent is member.parent and m is not member]
+    if member.kind == "field":
+        fields = [m for m in siblings if m.kind == "field"]
+        if member.parent and member.parent.head.mentions("record"):
+            fields.append(member.parent)
+        for name in _variables_of(member):
+            if any(field.mentions(name) and name in _variables_of(field) for field in fields):
+                yield f"the file already has {name}"
+    elif member.name:
+        alike = (m for m in siblings if (m.name, m.kind) == (member.name, member.kind))
+        if any(other.signature == member.signature for other in alike):
+            yield f"the file already has {member.signature}"
 
 
-def _count_like(member: Member, file: JavaFile) -> int:
-    def key(each: Member) -> tuple[str, str, bool]:
-        return each.owner, each.signature, each.kind == "class"
+def _variables_of(member: Member) -> list[str]:
+    """The names in a field's declaration, or the components of a record."""
+    holder = member.node.field("parameters") or member.node
+    kinds = ("variable_declarator", "formal_parameter")
+    return [child.name for child in holder.children if child.kind in kinds]
 
-    return sum(other.name == member.name and key(other) == key(member) for other in file.outline)
 
+def _require_no_caller(member: Member, after: JavaFile, elsewhere: list[Member]) -> None:
+    """A member that goes, or takes other parameters now, must not be used in the old way.
 
-def _require_no_caller(member: Member, after: JavaFile, others: Sequence[JavaFile]) -> None:
-    """A member that goes, or takes other parameters now, must not be used in the old way."""
-    files = dict.fromkeys([after, *others])  # the fix may have moved it to another class
-    namesakes = [m for file in files for m in file.outline if m.name == member.name]
-    if member.kind != "method":
-        users = [] if namesakes else [m for m in after.members if m.mentions(member.name)]
-        is_used = any(_uses_field_or_class(user, member) for user in users)
-    else:
-        count = len(member.parameter_types)
-        is_answered = member.head.mentions("Override") or any(
-            m.kind == "method" and _takes(m, count) for m in namesakes
-        )
-        users = [] if is_answered else [m for m in after.members if m.mentions(member.name)]
-        is_used = any(_calls(user, member, count) for user in users)
+    `elsewhere` is where the fix may have moved it.
+    """
+    count = len(member.parameter_types)
+
+    def stands_in(other: Member) -> bool:
+        is_alike = other.name == member.name and other.kind == member.kind
+        return is_alike and (member.kind != "method" or _takes(other, count))
+
+    own_class = [m for m in after.outline if m.owner == member.owner]
+    if member.head.mentions("Override") or any(map(stands_in, [*own_class, *elsewhere])):
+        return
+    stand_ins = [other for other in after.outline if stands_in(other)]
+    owner = member.owner.rpartition(".")[2]
+    is_used = any(
+        other.head.mentions("Override") and other.parent and other.parent.head.mentions(owner)
+        for other in stand_ins
+    )
+    for user in after.members:
+        has_its_own = any(other.parent and user in other.parent for other in stand_ins)
+        if not has_its_own and user.mentions(
+            member.name, *["this", "super"] * (member.name == owner)
+        ):
+            is_used |= _uses(user, member, owner)
     if is_used:
         raise Decline(f"the fix takes {member.signature} away, but the file still uses it")
 
@@ -97,35 +108,45 @@ def _takes(method: Member, count: int) -> bool:
     return own == count or ("..." in method.head.text and count >= own - 1)
 
 
-def _uses_field_or_class(user: Member, member: Member) -> bool:
-    if member.kind != "field":
+def _uses(user: Member, member: Member, owner: str) -> bool:
+    """Whether one member uses another: on its own class, or on a local of that type."""
+    if member.kind not in ("field", "method"):
         return True
-    is_read = any(use.text == member.name and not local for use, local in locals_of(user).uses)
-    return is_read or bool(user.node.find(f"this.{member.name}"))
+    variables = locals_of(user)
+    receivers = {"this", owner}
+    for name, declarations in variables.declared.items():
+        holders = (local.name.parent for local in declarations)
+        types = (h.field("type") or h.parent.field("type") for h in holders)
+        receivers |= {name for declared in types if declared and declared.text == owner}
+    if member.kind == "field":
+        read = [
+            a["object"].text
+            for a in user.node.all("field_access")
+            if a["field"].text == member.name
+        ]
+        is_bare = any(use.text == member.name and not local for use, local in variables.uses)
+        return is_bare or not receivers.isdisjoint(read)
 
-
-def _calls(user: Member, method: Member, count: int) -> bool:
-    """Whether a member calls a method of this name with so many arguments, on its own class."""
-    owner = method.owner.rpartition(".")[2]
-    if method.name == owner:
+    if member.name == owner:
         made = user.node.all("object_creation_expression")
         calls = [call for call in made if call["type"].mentions(owner)]
+        if user.parent and user.parent.head.mentions(owner):  # the class itself, or a subclass
+            word = "this" if user.owner == member.owner else "super"
+            chained = user.node.all("explicit_constructor_invocation")
+            calls += [call for call in chained if call["constructor"].text == word]
+        references = {f"{owner}::new"}
     else:
-        receivers = (None, "this", owner)
-        named = user.node.calls(method.name)
-        calls = [c for c in named if ((on := c.field("object")) and on.text) in receivers]
-    is_varargs = "..." in method.head.text
-    references = [f"this::{method.name}", f"{owner}::{method.name}"]
-    return any(is_varargs or len(call.arguments) == count for call in calls) or any(
+        named = user.node.calls(member.name)
+        calls = [c for c in named if not (on := c.field("object")) or on.text in receivers]
+        references = {f"{receiver}::{member.name}" for receiver in receivers}
+    return any(_takes(member, len(call.arguments)) for call in calls) or any(
         "".join(node.text.split()) in references for node in user.node.all("method_reference")
     )
 
 
 def _require_same_variables(old: list[Member], new: list[Member], edits: list[Edit]) -> None:
-    """No local is declared twice, and the code that stays means the variables that it meant."""
+    """The code that stays means the variables that it meant."""
     was, now = ([locals_of(m) for m in side if m.kind != "class"] for side in (old, new))
-    for name in {n for each in now for n in each.clashes} - {n for e in was for n in e.clashes}:
-        raise Decline(f"`{name}` would clash with another variable of that name")
     meant = {_moved(use, edits): local for each in was for use, local in each.uses}
     for use, local in (found for each in now for found in each.uses):
         if use.start not in meant or bool(local) == bool(meant[use.start]):

@@ -106,7 +106,7 @@ def test_a_harmless_difference_is_repaired_and_kept(shop, fix, kind):
     + [(("count <= stock", "count < stock"), k) for k in ("messages", "no messages", "qualifier")]
     + [(("due >= 0", "due > 0"), kind) for kind in ("messages", "no messages")]
     + [
-        (("seen = sold", "seen = null"), "var"),
+        (("seen = sold", "seen = sold.reversed()"), "var"),
         (("int due", "long due"), "renamed locals"),
         (("int due", "final int due"), "statement above"),
     ],

@@ -49,6 +49,7 @@ def test_nothing_is_written_unless_every_file_fits(shop):
         ({"moved/Till.java": "elsewhere"}, "moved/Till.java"),
         ({"a/Till.java": None, TILL: None}, TILL),
         ({"a/Till.java": "till.old", "b/Till.java": None}, "b/Till.java"),
+        ({"src/test/Till.java": None, "b/Till.java": "moved"}, "b/Till.java"),
         ({"a/Till.java": None, "b/Till.java": None}, None),
         ({"a/Till.java": "a", "b/Till.java": "b"}, None),
     ],

@@ -1,0 +1,86 @@
+"""Compile errors in a member that can be seen without types."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from patcher.java.node import Node
+from patcher.java.outline import Member
+from patcher.java.variables import Local, locals_of
+
+# Syntax by the Java version that brought it: a kind of node, and what its text must match.
+_SYNTAX_SINCE = [
+    (9, "a `try` on an existing variable", "resource", r"[^=]*"),
+    (9, "`<>` on an anonymous class", "object_creation_expression", r"[^(]*<\s*>\s*\(.*\}"),
+    (10, "`var`", "type_identifier", "var"),
+    (14, "`case ... ->`", "switch_rule", ".*"),
+    (14, "`yield`", "yield_statement", ".*"),
+    (14, "a `case` with several labels", "switch_label", r"case[^'\"]*,.*"),
+    (15, "a text block", "string_literal", '""".*'),
+    (16, "a record", "record_declaration", ".*"),
+    (16, "a pattern in `instanceof`", "instanceof_expression", r".*instanceof.*[\w>\]]\s+[\w$]+"),
+    (17, "a sealed class", "modifiers", r".*\bsealed\b.*"),
+    (21, "a pattern in `case`", "type_pattern", ".*"),
+    (21, "a record pattern", "record_pattern", ".*"),
+    (22, "`_` as a name", "underscore_pattern", ".*"),
+    (22, "`_` as a name", "identifier", "_"),
+]
+
+
+def newer_syntax(member: Member, level: int) -> Iterator[str]:
+    """What the member uses that this version of Java lacks."""
+    for since, syntax, kind, text in _SYNTAX_SINCE:
+        found = member.node.all(kind) if since > level else ()
+        if any(re.fullmatch(text, node.text, re.DOTALL) for node in found):
+            yield syntax
+    if level < 16 and member.kind != "class":
+        inner = member.node.all("enum_declaration", "interface_declaration", "method_declaration")
+        for node in (node for node in inner if node != member.node):
+            if node.kind != "method_declaration" or node.children[0].mentions("static"):
+                yield "an enum, an interface or a static method inside a member"
+
+
+def faults_in(member: Member) -> Iterator[str]:
+    if member.kind == "class":
+        return
+    variables = locals_of(member)
+    for name in variables.clashes:
+        yield f"`{name}` would clash with another variable of that name"
+    changed = {local for use, local in variables.uses if local and _is_changed(use, local)}
+    for use, local in variables.uses:
+        if local in changed and local and _must_stay(use, local):
+            yield f"`{use}` would be assigned, but it is final or a lambda uses it"
+        if not local and _needs_an_instance(use, member):
+            yield f"static code would use the instance field `{use}`"
+    if member.has(r"\bvar\s+[\w$]+\s*(?:;|=\s*(?:null\s*;|\{))"):
+        yield "a `var` would have no value to take its type from"
+    for switch in member.node.all("switch_block"):
+        labels = (label for label in switch.all("switch_label") if label.parent.parent == switch)
+        counts = Counter(" ".join(label.text.split()) for label in labels)
+        yield from (f"`{label}` would stand twice" for label in counts if counts[label] > 1)
+
+
+def _is_changed(use: Node, local: Local) -> bool:
+    """Whether this use gives a variable a second value."""
+    declarator, holder = local.name.parent, use.parent
+    has_value = declarator.kind != "variable_declarator" or declarator.field("value")
+    is_target = holder.kind == "assignment_expression" and holder["left"] == use
+    return holder.kind == "update_expression" or bool(is_target and has_value)
+
+
+def _must_stay(use: Node, local: Local) -> bool:
+    declarator = local.name.parent
+    declaration = declarator.parent if declarator.kind == "variable_declarator" else declarator
+    modifiers = declaration.children[0]
+    closure = use.enclosing("lambda_expression", "class_body")
+    is_captured = closure and closure.start > local.name.start
+    return bool(is_captured or (modifiers.kind == "modifiers" and modifiers.mentions("final")))
+
+
+def _needs_an_instance(use: Node, member: Member) -> bool:
+    owner = member.parent
+    if not owner or not member.head.mentions("static") or owner.head.mentions("interface"):
+        return False
+    fields = (m for m in member.file.members if m.name == use.text and m.parent is owner)
+    is_instance = any(m.kind == "field" and not m.head.mentions("static") for m in fields)
+    return is_instance and len(use.ancestors("class_body")) == 1
