@@ -17,6 +17,7 @@ from patcher.engine.redo import add_member, has_own_comments, redo, remove_membe
 from patcher.engine.sites import (
     Site,
     find_sites,
+    has_old_code,
     member_above,
     members,
     owner_of,
@@ -26,6 +27,7 @@ from patcher.engine.sites import (
 from patcher.errors import Decline
 from patcher.imports import Import, declared_imports, is_in_sight
 from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.java.tokens import words
 from patcher.rule import Finding, Rule, State, Steps
 from patcher.tree import Tree
 
@@ -103,8 +105,13 @@ class Rewrite(NamedTuple):
             goes = "(" in self.member and (self.becomes or self.is_whole)
             return names.users(after, self.member, on_any_object=True) if goes else {}
         overloads = [m for m in after.named(self.short_name) if m.owner == self.owner]
-        if len(overloads) > 1 or "Override" in self.piece.sides[True].words[:2]:
-            return {}  # the calls that are there are meant to reach it
+        sizes = [len(m.parameter_types) for m in overloads]
+        own = [len(m.parameter_types) for m in overloads if m.signature == self.member]
+        has_rival = any(sizes.count(size) > 1 for size in own) or any(
+            "..." in m.head.text for m in overloads
+        )
+        if (len(overloads) > 1 and not has_rival) or "Override" in self.piece.sides[True].words[:2]:
+            return {}  # the calls that are there cannot reach it, or are meant to
         return names.users(after, self.member, on_any_object=False)
 
 
@@ -117,6 +124,8 @@ class FileChange(NamedTuple):
     links: Sequence[str] = ()
     """The imports that only new javadoc needs."""
     kind: Literal["edited", "added", "deleted"] = "edited"
+    users: Sequence[str] = ()
+    """Who used the names of `imports` afterwards, as `Date in Shop.sell`."""
 
     @property
     def name(self) -> str:
@@ -135,7 +144,10 @@ def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
     @rule.option("A", "Make the change")
     def make_change(file: JavaFile, tree: Tree) -> Steps:
         """The change as its diff had it."""
-        return [step for each in located(file, tree) for step in change_file(*each, tree)]
+        files = located(file, tree)
+        steps = [step for each in files for step in change_file(*each, tree)]
+        _require_added_classes_in_sight(files, [s for s in steps if isinstance(s, Edit)])
+        return steps
 
     rule.detect = lambda file, tree: judge_files(located(file, tree), rule.summary)
     rule.undo = lambda file, tree: [s for each in located(file, tree) for s in _undo(*each)]
@@ -177,7 +189,8 @@ def judge_files(files: Located, summary: str) -> Finding:
 
     def unknown(message: str, at: Place | None) -> Finding:
         rests_on = [place for each in files for place in _deciding_code(*each, at)]
-        return Finding(State.UNKNOWN, message, [at] if at else [], rests_on=rests_on)
+        is_old = any(_has_old_code(*each) for each in files)
+        return Finding(State.UNKNOWN, message, [at] if at else [], None, rests_on, is_old)
 
     for change, file in files:
         if not file and change.kind == "edited" and (change.rewrites or change.imports):
@@ -205,6 +218,13 @@ def _has_any_of(change: FileChange, file: JavaFile | None) -> bool:
     if not telling and any(owner_of(file, each) for each in rewrites):
         return True
     return any(any(traces(file, each)) for each in rewrites if each.member or not telling)
+
+
+def _has_old_code(change: FileChange, file: JavaFile | None) -> bool:
+    if not file or change.kind != "edited":
+        return bool(file) and change.kind == "deleted"
+    has_old_import = any(old in declared_imports(file) for old in change.imports.values())
+    return has_old_import or has_old_code(file, _of_code(change.rewrites))
 
 
 def _parts(change: FileChange, file: JavaFile | None) -> list[tuple[bool, Place | None]]:
@@ -260,6 +280,10 @@ def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
     for name in change.links:
         yield from (Import(file, name) for edit in edits if name.rpartition(".")[2] in edit.text)
     rewrites, result = _of_code(change.rewrites), splice(file, edits)
+    swaps = [n for n in change.imports if not (n in declared_imports(file) or is_in_sight(file, n))]
+    for user in names.import_users(result, swaps):
+        if user not in change.users:
+            raise Decline(f"the new import would change the meaning of {user}")
     for old, new in zip(find_sites(file, rewrites), find_sites(result, rewrites), strict=True):
         if old.is_done or not (source := old.rewrite.source):
             continue
@@ -269,6 +293,15 @@ def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
             uses = {**names.left_behind(found, change.package, file, tree), **source.uses}
             for name in names.imports_for(uses, found, old.fit, file):
                 yield Import(file, name, change.imports.get(name, ""))
+
+
+def _require_added_classes_in_sight(files: Located, edits: Sequence[Edit]) -> None:
+    for change, added in files:
+        if added and change.kind == "added" and added.package != change.package:
+            name = f"{added.package}.{added.path.stem}"
+            for edit in edits:
+                if added.path.stem in words(edit.text) and not is_in_sight(edit.file, name):
+                    raise Decline(f"the new code needs {change.path}, but here that is {name}")
 
 
 def _require_no_new_user(result: JavaFile, rewrite: Rewrite, source: Source) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from patcher.authoring.describe import described
 from patcher.edit import in_order, past_comment, splice
+from patcher.engine.names import import_users
 from patcher.engine.piece import compare
 from patcher.engine.sites import Unmatched
 from patcher.errors import Decline
@@ -48,6 +49,7 @@ def edited(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
         try:
             rewrites = described(rewrites, old, new)
             change = FileChange(path, old.package, rewrites, swaps, _links(rewrites, new))
+            change = change._replace(users=import_users(new, swaps))
             _prove(change, old, new)
         except Unmatched as failure:
             tries[failure.rewrite[:2]] += 1

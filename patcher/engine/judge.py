@@ -45,7 +45,8 @@ class Judge:
         search = partial(_beneath_later_fixes, job, others)
         if others and (beneath := sources.remembered((job, others), search)):
             return beneath
-        if rule.commit and target.is_in_git and self._has_commit(target.top, rule.commit.id):
+        may_have_moved_on = target.is_in_git and not (finding.has_old_code or target.doubt)
+        if rule.commit and may_have_moved_on and self._has_commit(target.top, rule.commit.id):
             message = f"the code has changed since {rule.commit.id[:12]}, which is in the history"
             return finding._replace(state=State.ACCEPTED, message=message)
         return self._vouched_for(rule, target, finding, sources)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
 from patcher.engine.pattern import is_name
-from patcher.engine.piece import Fit, Piece
+from patcher.engine.piece import Fit, Piece, var_will_do
 from patcher.errors import Decline
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Node
@@ -15,7 +15,8 @@ from patcher.java.variables import locals_of
 from patcher.tree import Tree
 
 _LONGEST_DECLARATION = 16  # tokens
-_MOST_RENAMINGS = 8
+_MOST_RENAMINGS = 24
+_MODULE_IMPORT = re.compile(r"import\s+module\s+([\w.]+)")
 
 
 # Renamed locals.
@@ -52,7 +53,7 @@ def are_alike(one: str, other: str, renamed: Collection[str]) -> bool:
     """Whether two declarations differ only in their name, in `var`, and in these variables."""
     (type1, _, rest1), (type2, _, rest2) = parts(one), parts(other)
     return (
-        (type1 == type2 or ["var"] in (type1, type2))
+        (type1 == type2 or type1 == ["var"] or (type2 == ["var"] and var_will_do(type1, rest1)))
         and len(rest1) == len(rest2)
         and all(a == b or (a in renamed and is_name(b)) for a, b in zip(rest1, rest2, strict=True))
     )
@@ -66,21 +67,35 @@ def renamings(source: Sequence[str], member: Member, piece: Piece) -> list[dict[
     known |= {w for side in piece.sides for at, w in enumerate(side.words) if side.is_variable(at)}
     new = [each for each in declarations(member) if parts(each)[1] not in known]
     unused = {word for each in gone for word in words(each) if is_name(word)} - member.names_used
-    ways: list[tuple[dict[str, str], int]] = [({}, -1)]
-    for old in gone:
-        name = parts(old)[1]
-        alike = [
-            (at, parts(each)[1]) for at, each in enumerate(new) if are_alike(old, each, unused)
-        ]
-        longer = [
-            (names | {name: other}, at)
-            for names, last in ways
-            for at, other in alike
-            if at > last
-            and (names[name] == other if name in names else other not in names.values())
-        ]
-        ways = longer[:_MOST_RENAMINGS] or ways
-    return [names for names, _ in ways if names]
+    parameters = [parts(each)[1] for each in _parameters(member)]
+    ways: list[dict[str, str]] = [{}]
+    for name, old in {parts(each)[1]: each for each in reversed(gone)}.items():
+        alike = {parts(each)[1] for each in new if are_alike(old, each, unused)}
+        rivals = {parts(each)[1] for each in gone if are_alike(old, each, unused)}
+        # A parameter is known by its position. The order of other locals says nothing.
+        alike -= {p for p in parameters if _rank(p, _parameters(member)) != _rank(name, source)}
+        longer = [w | {name: other} for w in ways for other in sorted(alike - {*w.values()})]
+        ways = longer + ways if len(rivals) > len(alike) else longer or ways
+        if len(ways) > _MOST_RENAMINGS:
+            return []
+    return [names for names in ways if names and len(names) == max(map(len, ways))]
+
+
+def moved_parameter(source: Sequence[str], member: Member) -> str | None:
+    """A parameter that has the name which the source gave to another."""
+    own, known = _parameters(member), {parts(each)[1] for each in source}
+    names = (name for each in own if (name := parts(each)[1]) in known)
+    return next((name for name in names if _rank(name, own) != _rank(name, source)), None)
+
+
+def _parameters(member: Member) -> list[str]:
+    return declarations(member)[: len(member.parameter_types)] if member.kind == "method" else []
+
+
+def _rank(name: str, declared: Sequence[str]) -> int:
+    """How many before this variable are declared like it."""
+    at = [parts(each)[1] for each in declared].index(name)
+    return sum(are_alike(each, declared[at], ()) for each in declared[:at])
 
 
 # The meaning of new code.
@@ -137,6 +152,8 @@ class _Names:
         usable = [each for each in self._imports if each.startswith("static ") or not is_call]
         if named := [each for each in usable if each.endswith(f".{name}")]:
             return f"import {named[0]}"
+        if name[0].isupper() and (modules := _MODULE_IMPORT.findall(self._file.skeleton)):
+            return f"in sight of `import module {', '.join(modules)}`"
         wild = [each for each in usable if each.startswith("static ") or name[0].isupper()]
         return ", ".join(f"import {each}" for each in wild if each.endswith("*"))
 
@@ -182,12 +199,37 @@ def imports_for(
             if wanted >= {each.removesuffix(name) + "*" for each in explicit} != set():
                 continue
             if not explicit and (wanted <= present or present <= wanted):
-                yield from () if file.mentions(name) else wanted - present
+                yield from () if file.body.has(_bare(name)) else wanted - present
                 continue
-        there, here = (each or "not declared in the file" for each in (there, here))
-        raise Decline(
-            f"the new code uses `{name}`: in the source that was {there}; here it is {here}"
-        )
+        raise Decline(_other_meaning(key, there, here))
+
+
+def shadowed(uses: Mapping[str, str], found: Mapping[str, str]) -> Iterator[str]:
+    """For new code that is there: each name that the file gives a meaning of another kind."""
+    for key, here in found.items():
+        there = uses.get(key, "")
+        if here.startswith(("a ", "the ")) and here.split()[:2] != there.split()[:2]:
+            yield _other_meaning(key, there, here)
+
+
+def _other_meaning(key: str, there: str, here: str) -> str:
+    name = key.removesuffix("()")
+    there, here = (each or "not declared in the file" for each in (there, here))
+    return f"the new code uses `{name}`: in the source that was {there}; here it is {here}"
+
+
+def _bare(name: str) -> str:
+    return rf"(?<![\w$.]){re.escape(name)}(?![\w$])"
+
+
+def import_users(file: JavaFile, imports: Collection[str]) -> tuple[str, ...]:
+    found = {
+        f"{name} in {member.full_name}"
+        for name in (each.rpartition(".")[2] for each in imports)
+        for member in file.outline
+        if (member.head if member.kind == "class" else member).has(_bare(name))
+    }
+    return tuple(sorted(found))
 
 
 def _imports(meaning: str) -> set[str] | None:

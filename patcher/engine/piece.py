@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple, TypeVar
 
 from patcher.engine.match import Matcher, Miss, Taken
@@ -23,6 +23,15 @@ BOUNDARIES = ("{", "}", ";", "")
 _MOST_FITS = 100
 _MOST_PAIRS = 1_000_000
 _ANY_TYPE = "$_ (* . $_ *) (? < $$_ (* , $$_ *) > ?) (* [ ] *)"
+# Each type but int, and the literals that have it.
+_NUMBERS = {
+    "long": r"\b\d\w*[lL]\b",
+    "float": r"\b\d[\d.]*[fF]\b",
+    "double": r"\b\d+(\.\d+[dD]?|[dD])\b",
+    "short": "^$",
+    "byte": "^$",
+}
+_NEEDS_A_TYPE = r"null$|\{|new [^(]*< ?> \( \)|[^(]*(::|->)|\([^()]*\) ->"
 _DECLARATION = re.compile(
     r"([\w$]+(?: \. [\w$]+)*(?: <[\w$<>?,.\[\] ]*>)?(?: \[ \])*) [\w$]+ [=:] "
 )
@@ -286,9 +295,21 @@ def _other_spelling(own: list[str], at: int, opener: str) -> tuple[int, list[Wor
         if word == "var":
             return at + 1, words_of(_ANY_TYPE, at)
         stop = at + len(declared[1].split())
+        if not var_will_do(own[at:stop], own[stop + 1 :]):
+            return stop, [Word(Kind.EXACT, own[i], i) for i in range(at, stop)]
         opening, *rest = words_of("(| | var |)", at)
         return stop, [opening, *(Word(Kind.EXACT, own[i], i) for i in range(at, stop)), *rest]
     return at, []
+
+
+def var_will_do(declared: list[str], rest: list[str]) -> bool:
+    """Whether `var` may stand for this type. `rest` is what follows the variable's name."""
+    if rest[:1] != ["="]:
+        return True
+    value = " ".join(takewhile(lambda word: word != ";", rest[1:]))
+    if declared[0] in _NUMBERS and len(declared) == 1:  # any narrower number would fit it too
+        return bool(re.search(rf"^\( {declared[0]} \)|{_NUMBERS[declared[0]]}", value))
+    return not re.match(_NEEDS_A_TYPE, value)
 
 
 def _past_text(own: list[str], start: int) -> int:

@@ -67,6 +67,9 @@ def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
     piece, is_done = fit.piece, fit.is_done
     own, other = piece.sides[is_done], piece.sides[not is_done]
     texts = [re.sub(r"\s*\n\s*", " ", t.text) + " " * t.text.endswith(",") for t in found]
+    for at, word in enumerate(own.words):
+        if word == ";" and texts[at].startswith(":"):  # the file's assertion has a message
+            texts[at] = " " + texts[at]
     staying = (
         sorted({*range(len(piece.sides[side].words))} - piece.changed(side))
         for side in (is_done, not is_done)

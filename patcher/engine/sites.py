@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import product
+from contextlib import suppress
+from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from patcher.engine.names import parts, renamings
+from patcher.engine.names import meanings, moved_parameter, parts, renamings, shadowed
 from patcher.engine.pattern import is_name
 from patcher.engine.piece import BOUNDARIES, Fit, Piece
 from patcher.imports import declared_imports
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 _LONGEST_QUOTE = 120
 _FEWEST_TELLING_WORDS = 9  # `{ return false; }` in another method is no copy of this one
+_MODIFIERS = {
+    *("public", "protected", "private", "static", "final", "abstract", "default", "sealed"),
+    *("synchronized", "volatile", "transient", "native", "strictfp"),
+}
 
 
 class Site(NamedTuple):
@@ -103,6 +108,8 @@ def _read(group: list[Rewrite], found: list[Member], loosely: bool) -> list[Site
                 break
         if len(readings) > 1:
             one, other = next((a, b) for a, b in zip(*readings[:2], strict=True) if a is not b)
+            if one.fit and other.fit and one.fit.first == other.fit.first:
+                raise Unmatched(one.rewrite, one.place, "cannot tell which renamed local is which")
             lines = f"at lines {one.place.line} and {other.place.line}"
             raise Unmatched(
                 one.rewrite, other.place, f"expected the code once, but it fits {lines}"
@@ -181,8 +188,20 @@ def _fits(
             first = fit.first - (is_loose and code.words[fit.first - 1] == "final")
             is_all = (first, fit.stop) == (0, len(code.words) - 1)
             is_start = code.words[first - 1] in BOUNDARIES or not is_anchored
-            fits += [fit] if (is_all if rewrite.is_whole else is_start) else []
+            if is_all if rewrite.is_whole else is_start and not _follows_its_modifier(fit):
+                fits.append(fit)
     return _outermost(fits)
+
+
+def _follows_its_modifier(fit: Fit) -> bool:
+    """Modifiers come in any order, so the one that changes may stand just before the piece."""
+    old, new = (
+        {*takewhile(lambda w: w not in (*BOUNDARIES, "("), s.words)} for s in fit.piece.sides
+    )
+    if not (changed := (old ^ new) & _MODIFIERS):
+        return False
+    before = takewhile(lambda w: w not in BOUNDARIES, reversed(fit.code.words[: fit.first]))
+    return not changed.isdisjoint(before)
 
 
 def _outermost(fits: list[Fit]) -> list[Fit]:
@@ -229,6 +248,12 @@ def require_no_doubt(site: Site, sites: Sequence[Site], swapped: Collection[str]
             f"expected this code inside {source.depths[0]} blocks, but it is inside {found}"
         )
         raise Unmatched(rewrite, site.place, difference)
+    if site.fit and isinstance(site.member, Member):
+        if name := moved_parameter(rewrite.locals(site.is_done), site.member):
+            raise Unmatched(rewrite, site.member.head, f"expected `{name}` in another position")
+        if site.is_done and rewrite.owner:
+            for other in shadowed(source.uses, meanings(site.fit, rewrite.piece.sides[True].words)):
+                raise Unmatched(rewrite, site.place, other)
     for statement, places in repeats(site, sites).items():
         if len(places) > source.repeats.get(statement, 0):
             which = "the old" if site.is_done else "the new"
@@ -261,32 +286,87 @@ def depth(fit: Fit) -> int:
 
 def repeats(site: Site, sites: Sequence[Site]) -> dict[str, list[Place]]:
     """The statements of a site's other form, and where its member has them outside any site."""
-    if not site.fit or site.rewrite.is_whole or not site.rewrite.member:
+    if not site.fit or site.rewrite.is_whole:
         return {}
     code, found = site.fit.code, {}
     taken = [range(s.fit.first, s.fit.stop) for s in sites if s.fit and s.fit.code is code]
     pieces = site.rewrite.piece, site.fit.piece  # with the source's names, and with these
     for key, wanted in zip(*(p.statements(not site.is_done) for p in pieces), strict=False):
         found[" ".join(key)] = [
-            code.between(at, at + len(wanted))
-            for at, word in enumerate(code.words)
-            if word == wanted[0]
-            and code.words[at : at + len(wanted)] == wanted
-            and code.words[at - 1] in (*BOUNDARIES, ")", "else", ":", "->", "final")
-            and not any(at in each for each in taken)
+            code.between(first, stop)
+            for first, stop in _occurrences(code.words, wanted)
+            if not any(first in each for each in taken)
         ]
     return found
+
+
+def _occurrences(code: Sequence[str], statement: Sequence[str]) -> list[tuple[int, int]]:
+    """Where the code has a statement, with or without `this.`."""
+
+    def kept(own: Sequence[str]) -> list[int]:
+        dots = {at for at in range(1, len(own)) if own[at] == "." and own[at - 1] == "this"}
+        return [at for at in range(len(own)) if at not in dots and at + 1 not in dots]
+
+    places, wanted = kept(code), [statement[at] for at in kept(statement)]
+    found = [code[at] for at in places]
+    return [
+        (places[at], places[at + len(wanted) - 1] + 1)
+        for at, word in enumerate(found)
+        if [word] == wanted[:1]
+        and found[at : at + len(wanted)] == wanted
+        and (not at or found[at - 1] in (*BOUNDARIES, ")", "else", ":", "->", "final"))
+    ]
+
+
+def has_old_code(file: JavaFile, rewrites: Sequence[Rewrite]) -> bool:
+    """Whether any piece is in its old form, or has its old lines among others that differ."""
+    for rewrite in (each for each in rewrites if each.before.strip()):
+        group = [each for each in rewrites if each[:2] == rewrite[:2]]
+        with suppress(Unrecognised):
+            if not all(site.is_done for site in find_sites(file, group) if site.rewrite is rewrite):
+                return True
+        found = members(file, rewrite) or [
+            m for m in copies(file, rewrite, False) if not _is_twin(m, rewrite)
+        ]
+        if any(_has_old_lines(member, rewrite, group) for member in found):
+            return True
+    return False
+
+
+def _has_old_lines(member: Member, rewrite: Rewrite, group: Sequence[Rewrite]) -> bool:
+    """A statement that goes, more often than the fix left it; or nothing where new ones belong."""
+    code, allowed = member.code.words, rewrite.source.repeats if rewrite.source else {}
+    for piece in _pieces(rewrite, member, False) or [rewrite.piece]:
+        gone, come = piece.statements(False), piece.statements(True)
+        pairs = [*zip(rewrite.piece.statements(False), gone, strict=False)]
+        has_new = any(_occurrences(code, each) for each in come)
+        if rewrite.is_whole:
+            return _holds(member, piece.sides[False].words, set())
+        for key, wanted in pairs:
+            left = sum(len(_occurrences(each.piece.sides[True].words, key)) for each in group)
+            if len(_occurrences(code, wanted)) > left + allowed.get(" ".join(key), 0):
+                return True
+        old = piece.sides[False]
+        for at in (old.starts.index(run.start) for run, _ in piece.runs if not run):
+            meeting = sum(old.lines[max(0, at - 1) : at + 1], ())
+            if not has_new and any(map(is_name, meeting)) and _holds(member, meeting, set()):
+                return True
+    return False
 
 
 def copies(file: JavaFile, rewrite: Rewrite, is_done: bool) -> Iterator[Member]:
     """The members that have this form, whatever their name; and a whole member's overloads."""
     wanted = _telling_part(rewrite, is_done) if rewrite.member else []
-    free = {parts(each)[1] for each in (*rewrite.locals(False), *rewrite.locals(True))}
+    free = _local_names(rewrite)
     for member in file.members:
         is_namesake = (member.owner, member.name) == (rewrite.owner, rewrite.short_name)
         is_overload = rewrite.is_whole and is_namesake and "(" in rewrite.member
         if is_overload or (wanted and _holds(member, wanted, free)):
             yield member
+
+
+def _local_names(rewrite: Rewrite) -> set[str]:
+    return {parts(each)[1] for each in (*rewrite.locals(False), *rewrite.locals(True))}
 
 
 def _is_twin(member: Member, rewrite: Rewrite) -> bool:
@@ -308,10 +388,21 @@ def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Member]:
             # Where this form has no line, it is known by the two that meet there.
             lines = side.lines[first:stop] or [sum(side.lines[max(0, first - 1) : stop + 1], ())]
             for line in (line for line in lines if any(map(is_name, line))):
-                yield from (m for m in file.members if _holds(m, line, set()))
+                free = _local_names(rewrite)  # but `return a;` says nothing with any name for `a`
+                is_telling = any(w[0].isdigit() or (is_name(w) and w not in free) for w in line)
+                yield from (
+                    m for m in file.members if _holds(m, line, free if is_telling else set())
+                )
         yield from copies(file, rewrite, bool(is_done))
     name = rewrite.short_name or rewrite.owner.rpartition(".")[2]
-    yield from (member for member in file.outline if member.name == name)
+    is_constructor = rewrite.short_name == rewrite.owner.rpartition(".")[2]
+    yield from (
+        m for m in file.outline if m.name == name and not (is_constructor and m.kind == "class")
+    )
+    if rewrite.is_whole and not owner_of(file, rewrite):  # its class may have another name
+        outer, follows = rewrite.owner.rpartition(".")[0], rewrite.place[1]
+        beside = (m for m in file.outline if m.parent and m.parent.owner == outer)
+        yield from (m for m in beside if outer and follows in ("", m.signature))
 
 
 def _telling_part(rewrite: Rewrite, is_done: bool) -> list[str]:

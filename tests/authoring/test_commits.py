@@ -180,3 +180,23 @@ def test_a_commit_that_gives_no_rule(shop):
     for revision, cause in {**causes, docs: "no Java class", "HEAD:src": "no such commit"}.items():
         run = shop.run("new", "fix", "--from-commit", revision)
         assert (run.status, cause in run.err, snapshot(shop.rules)) == (2, True, {})
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [(TILL, "20", "30"), (SHELF, "a = 2", "a = 1")],
+        [(TILL, "20", "30"), (SHELF, "a = 2", "a = 1"), (SHELF, "b = 1", "b = 3")],
+    ],
+)
+def test_the_history_does_not_accept_a_piece_in_its_old_form(shop, edits):
+    shop.new(shop.fix(*BOTH))
+    assert shop.at(shop.fix(*edits)) == ["unknown"]
+
+
+def test_new_code_that_cannot_see_the_added_class_is_declined(shop):
+    shop.new(shop.fix((HELPER, None, HELPER_TEXT), (SHELF, "a = 1", "a = Helper.ONE")))
+    shop.git("checkout", "-q", shop.start)
+    shop.fix(("src/z/Helper.java", None, HELPER_TEXT.replace("shop", "z")))
+    run = shop.run("apply")
+    assert (run.status, "here that is z.Helper" in run.err) == (1, True)
