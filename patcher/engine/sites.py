@@ -337,19 +337,20 @@ def _has_old_lines(member: Member, rewrite: Rewrite, group: Sequence[Rewrite]) -
     """A statement that goes, more often than the fix left it; or nothing where new ones belong."""
     code, allowed = member.code.words, rewrite.source.repeats if rewrite.source else {}
     for piece in _pieces(rewrite, member, False) or [rewrite.piece]:
-        gone, come = piece.statements(False), piece.statements(True)
-        pairs = [*zip(rewrite.piece.statements(False), gone, strict=False)]
-        has_new = any(_occurrences(code, each) for each in come)
+        old, new = piece.sides
         if rewrite.is_whole:
-            return _holds(member, piece.sides[False].words, set())
-        for key, wanted in pairs:
+            return _holds(member, old.words, set())
+        for key, wanted in zip(
+            *(p.statements(False) for p in (rewrite.piece, piece)), strict=False
+        ):
             left = sum(len(_occurrences(each.piece.sides[True].words, key)) for each in group)
             if len(_occurrences(code, wanted)) > left + allowed.get(" ".join(key), 0):
                 return True
-        old = piece.sides[False]
-        for at in (old.starts.index(run.start) for run, _ in piece.runs if not run):
+        for gap, added in (run for run in piece.runs if not run[0]):
+            at = old.starts.index(gap.start)
             meeting = sum(old.lines[max(0, at - 1) : at + 1], ())
-            if not has_new and any(map(is_name, meeting)) and _holds(member, meeting, set()):
+            has_moved = _holds(member, new.words[added.start : added.stop], set())
+            if any(map(is_name, meeting)) and _holds(member, meeting, set()) and not has_moved:
                 return True
     return False
 

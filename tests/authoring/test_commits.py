@@ -200,3 +200,9 @@ def test_new_code_that_cannot_see_the_added_class_is_declined(shop):
     shop.fix(("src/z/Helper.java", None, HELPER_TEXT.replace("shop", "z")))
     run = shop.run("apply")
     assert (run.status, "here that is z.Helper" in run.err) == (1, True)
+
+
+def test_the_history_does_not_accept_a_new_line_that_has_gone_again(shop):
+    shop.new(shop.fix(BOTH[1], (SHELF, "a = 1;", "a = 1;\n    a++;")))
+    moved_on = shop.fix((TILL, "20", "30"))
+    assert shop.at(moved_on, shop.fix((SHELF, "\n    a++;", ""))) == ["accepted", "unknown"]
