@@ -348,7 +348,9 @@ def _has_old_lines(member: Member, rewrite: Rewrite, group: Sequence[Rewrite]) -
                 return True
         for gap, added in (run for run in piece.runs if not run[0]):
             at = old.starts.index(gap.start)
-            meeting = sum(old.lines[max(0, at - 1) : at + 1], ())
+            # The fewest lines around the gap that the new form does not have in a row too.
+            around = (sum(old.lines[max(0, at - n) : at + n], ()) for n in range(1, len(old.lines)))
+            meeting = next((w for w in around if " ".join(w) not in " ".join(new.words)), ())
             has_moved = _holds(member, new.words[added.start : added.stop], set())
             if any(map(is_name, meeting)) and _holds(member, meeting, set()) and not has_moved:
                 return True
