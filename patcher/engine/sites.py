@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -422,4 +423,9 @@ def _holds(member: Member, wanted: Sequence[str], free: set[str]) -> bool:
     if not all(member.mentions(name) for name in sorted(names, key=len)[-3:]):
         return False
     pattern = " ".join(r"[\w$]+" if word in free else re.escape(word) for word in wanted)
-    return bool(re.search(f" {pattern} ", f" {' '.join(words(member.text))} "))
+    return bool(re.search(f" {pattern} ", _spaced(member.text)))
+
+
+@lru_cache(maxsize=1024)  # each piece of a rule asks about the same members
+def _spaced(code: str) -> str:
+    return f" {' '.join(words(code))} "
