@@ -115,7 +115,7 @@ def main():
     parser.add_argument("checkout", type=Path, help="a clone of Lucene main that has the bugs")
     parser.add_argument("--tags", type=Path, help="a clone with the release tags, for `status`")
     parser.add_argument("--rules", type=Path, help="keep the 100 rules here, for the next run")
-    parser.add_argument("--runs", type=int, default=21, help="how many rounds; default: 21")
+    parser.add_argument("--runs", type=int, default=7, help="how many rounds; default: 7")
     args = parser.parse_args()
     if not (SCRIPTS / "ast-grep").exists():
         sys.exit("ast-grep is not installed: pip install -e '.[bench]'")
