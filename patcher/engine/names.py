@@ -65,15 +65,17 @@ def renamings(source: Sequence[str], member: Member, piece: Piece) -> list[dict[
         return []
     known = {parts(each)[1] for each in source}
     known |= {w for side in piece.sides for at, w in enumerate(side.words) if side.is_variable(at)}
-    new = [each for each in declarations(member) if parts(each)[1] not in known]
+    declared = declarations(member)
+    new = [each for each in declared if parts(each)[1] not in known]
     unused = {word for each in gone for word in words(each) if is_name(word)} - member.names_used
-    parameters = [parts(each)[1] for each in _parameters(member)]
+    parameters = _parameters(member, declared)
+    ranks = {parts(each)[1]: _rank(parts(each)[1], parameters) for each in parameters}
     ways: list[dict[str, str]] = [{}]
     for name, old in {parts(each)[1]: each for each in reversed(gone)}.items():
         alike = {parts(each)[1] for each in new if are_alike(old, each, unused)}
         rivals = {parts(each)[1] for each in gone if are_alike(old, each, unused)}
         # A parameter is known by its position. The order of other locals says nothing.
-        alike -= {p for p in parameters if _rank(p, _parameters(member)) != _rank(name, source)}
+        alike -= {other for other, rank in ranks.items() if rank != _rank(name, source)}
         longer = [w | {name: other} for w in ways for other in sorted(alike - {*w.values()})]
         ways = longer + ways if len(rivals) > len(alike) else longer or ways
         if len(ways) > _MOST_RENAMINGS:
@@ -83,13 +85,13 @@ def renamings(source: Sequence[str], member: Member, piece: Piece) -> list[dict[
 
 def moved_parameter(source: Sequence[str], member: Member) -> str | None:
     """A parameter that has the name which the source gave to another."""
-    own, known = _parameters(member), {parts(each)[1] for each in source}
+    own, known = _parameters(member, declarations(member)), {parts(each)[1] for each in source}
     names = (name for each in own if (name := parts(each)[1]) in known)
     return next((name for name in names if _rank(name, own) != _rank(name, source)), None)
 
 
-def _parameters(member: Member) -> list[str]:
-    return declarations(member)[: len(member.parameter_types)] if member.kind == "method" else []
+def _parameters(member: Member, declared: list[str]) -> list[str]:
+    return declared[: len(member.parameter_types)] if member.kind == "method" else []
 
 
 def _rank(name: str, declared: Sequence[str]) -> int:

@@ -65,11 +65,8 @@ def members(file: JavaFile, rewrite: Rewrite) -> list[Member]:
 
 def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = False) -> list[Site]:
     """A site for each rewrite, or Unmatched. `loosely` counts near matches beside exact ones."""
-    groups: dict[tuple[str, str], list[Rewrite]] = {}
-    for rewrite in rewrites:
-        groups.setdefault((rewrite.owner, rewrite.member), []).append(rewrite)
     sites = []
-    for group in groups.values():
+    for group in _by_member(rewrites):
         if found := members(file, group[0]):
             sites += _read(group, found, loosely)
         elif group[0].is_whole and (owner := owner_of(file, group[0])):
@@ -77,6 +74,13 @@ def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = F
         else:
             sites += _read_renamed(file, group)
     return sites
+
+
+def _by_member(rewrites: Sequence[Rewrite]) -> list[list[Rewrite]]:
+    groups: dict[tuple[str, str], list[Rewrite]] = {}
+    for rewrite in rewrites:
+        groups.setdefault((rewrite.owner, rewrite.member), []).append(rewrite)
+    return list(groups.values())
 
 
 def owner_of(file: JavaFile, rewrite: Rewrite) -> Place | None:
@@ -321,16 +325,18 @@ def _occurrences(code: Sequence[str], statement: Sequence[str]) -> list[tuple[in
 
 def has_old_code(file: JavaFile, rewrites: Sequence[Rewrite]) -> bool:
     """Whether any piece is in its old form, or has its old lines among others that differ."""
-    for rewrite in (each for each in rewrites if each.before.strip()):
-        group = [each for each in rewrites if each[:2] == rewrite[:2]]
+    for group in _by_member(rewrites):
+        if not (replacing := [each for each in group if each.before.strip()]):
+            continue
         with suppress(Unrecognised):
-            if not all(site.is_done for site in find_sites(file, group) if site.rewrite is rewrite):
+            if any(not s.is_done and s.rewrite in replacing for s in find_sites(file, group)):
                 return True
-        found = members(file, rewrite) or [
-            m for m in copies(file, rewrite, False) if not _is_twin(m, rewrite)
-        ]
-        if any(_has_old_lines(member, rewrite, group) for member in found):
-            return True
+        for rewrite in replacing:
+            found = members(file, rewrite) or [
+                m for m in copies(file, rewrite, False) if not _is_twin(m, rewrite)
+            ]
+            if any(_has_old_lines(member, rewrite, group) for member in found):
+                return True
     return False
 
 
@@ -386,13 +392,14 @@ def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
 
 def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Member]:
     """The members that have a line which changes, or either form, or the changed member's name."""
+    free = _local_names(rewrite)
     for is_done, side in enumerate(rewrite.piece.sides):
         for run in (run[is_done] for run in rewrite.piece.runs):
             first, stop = side.starts.index(run.start), side.starts.index(run.stop)
             # Where this form has no line, it is known by the two that meet there.
             lines = side.lines[first:stop] or [sum(side.lines[max(0, first - 1) : stop + 1], ())]
             for line in (line for line in lines if any(map(is_name, line))):
-                free = _local_names(rewrite)  # but `return a;` says nothing with any name for `a`
+                # Locals may have any name, but then `return a;` says nothing.
                 is_telling = any(w[0].isdigit() or (is_name(w) and w not in free) for w in line)
                 yield from (
                     m for m in file.members if _holds(m, line, free if is_telling else set())
