@@ -17,7 +17,6 @@ from patcher.engine.redo import add_member, has_own_comments, redo, remove_membe
 from patcher.engine.sites import (
     Site,
     find_sites,
-    has_old_code,
     member_above,
     members,
     owner_of,
@@ -189,8 +188,7 @@ def judge_files(files: Located, summary: str) -> Finding:
 
     def unknown(message: str, at: Place | None) -> Finding:
         rests_on = [place for each in files for place in _deciding_code(*each, at)]
-        is_old = any(_has_old_code(*each) for each in files)
-        return Finding(State.UNKNOWN, message, [at] if at else [], None, rests_on, is_old)
+        return Finding(State.UNKNOWN, message, [at] if at else [], None, rests_on)
 
     for change, file in files:
         if not file and change.kind == "edited" and (change.rewrites or change.imports):
@@ -218,13 +216,6 @@ def _has_any_of(change: FileChange, file: JavaFile | None) -> bool:
     if not telling and any(owner_of(file, each) for each in rewrites):
         return True
     return any(any(traces(file, each)) for each in rewrites if each.member or not telling)
-
-
-def _has_old_code(change: FileChange, file: JavaFile | None) -> bool:
-    if not file or change.kind != "edited":
-        return bool(file) and change.kind == "deleted"
-    has_old_import = any(old in declared_imports(file) for old in change.imports.values())
-    return has_old_import or has_old_code(file, _of_code(change.rewrites))
 
 
 def _parts(change: FileChange, file: JavaFile | None) -> list[tuple[bool, Place | None]]:

@@ -35,8 +35,6 @@ class Finding(NamedTuple):
     """The letter of the option that the file already has, in whole or in part."""
     rests_on: Sequence[Place] = ()
     """The code that decides an `unknown`, for `patcher accept`. Empty means the whole file."""
-    has_old_code: bool = False
-    """For an `unknown`: some code is still as it was before the fix, whatever the history says."""
 
     @property
     def is_bug(self) -> bool:

@@ -26,7 +26,6 @@ class Judge:
     def __init__(self, choices: Choices, sources: Sources) -> None:
         self._choices, self._origin = choices, sources.origin
         self._locator = Locator(choices.target_names, sources)
-        self._has_commit = cache(sources.origin.has_commit)
         self._neighbours = cache(self._find_neighbours)
 
     def jobs(self, targets: Sequence[Target], rules: Iterable[Rule]) -> Iterator[Job]:
@@ -45,10 +44,6 @@ class Judge:
         search = partial(_beneath_later_fixes, job, others)
         if others and (beneath := sources.remembered((job, others), search)):
             return beneath
-        may_have_moved_on = target.is_in_git and not (finding.has_old_code or target.doubt)
-        if rule.commit and may_have_moved_on and self._has_commit(target.top, rule.commit.id):
-            message = f"the code has changed since {rule.commit.id[:12]}, which is in the history"
-            return finding._replace(state=State.ACCEPTED, message=message)
         return self._vouched_for(rule, target, finding, sources)
 
     def _vouched_for(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -321,47 +320,6 @@ def _occurrences(code: Sequence[str], statement: Sequence[str]) -> list[tuple[in
         and found[at : at + len(wanted)] == wanted
         and (not at or found[at - 1] in (*BOUNDARIES, ")", "else", ":", "->", "final"))
     ]
-
-
-def has_old_code(file: JavaFile, rewrites: Sequence[Rewrite]) -> bool:
-    """Whether any piece is in its old form, or has its old lines among others that differ."""
-    for group in _by_member(rewrites):
-        if not (replacing := [each for each in group if each.before.strip()]):
-            continue
-        with suppress(Unrecognised):
-            if any(not s.is_done and s.rewrite in replacing for s in find_sites(file, group)):
-                return True
-        for rewrite in replacing:
-            found = members(file, rewrite) or [
-                m for m in copies(file, rewrite, False) if not _is_twin(m, rewrite)
-            ]
-            if any(_has_old_lines(member, rewrite, group) for member in found):
-                return True
-    return False
-
-
-def _has_old_lines(member: Member, rewrite: Rewrite, group: Sequence[Rewrite]) -> bool:
-    """A statement that goes, more often than the fix left it; or nothing where new ones belong."""
-    code, allowed = member.code.words, rewrite.source.repeats if rewrite.source else {}
-    for piece in _pieces(rewrite, member, False) or [rewrite.piece]:
-        old, new = piece.sides
-        if rewrite.is_whole:
-            return _holds(member, old.words, set())
-        for key, wanted in zip(
-            *(p.statements(False) for p in (rewrite.piece, piece)), strict=False
-        ):
-            left = sum(len(_occurrences(each.piece.sides[True].words, key)) for each in group)
-            if len(_occurrences(code, wanted)) > left + allowed.get(" ".join(key), 0):
-                return True
-        for gap, added in (run for run in piece.runs if not run[0]):
-            at = old.starts.index(gap.start)
-            # The fewest lines around the gap that the new form does not have in a row too.
-            around = (sum(old.lines[max(0, at - n) : at + n], ()) for n in range(1, len(old.lines)))
-            meeting = next((w for w in around if " ".join(w) not in " ".join(new.words)), ())
-            has_moved = _holds(member, new.words[added.start : added.stop], set())
-            if any(map(is_name, meeting)) and _holds(member, meeting, set()) and not has_moved:
-                return True
-    return False
 
 
 def copies(file: JavaFile, rewrite: Rewrite, is_done: bool) -> Iterator[Member]:

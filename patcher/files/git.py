@@ -59,15 +59,6 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
-def is_ancestor(folder: Path, commit: str, *heads: str) -> bool:
-    """Whether the history of one of the heads holds the commit. Any of them may not exist."""
-    for head in heads:
-        with Running(folder, "merge-base", "--is-ancestor", "--", commit, head) as running:
-            if running.finish(300).status == 0:
-                return True
-    return False
-
-
 def is_top(folder: str | Path) -> bool:
     dot_git = os.path.join(folder, ".git")
     return os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD"))

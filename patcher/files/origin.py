@@ -28,10 +28,6 @@ class Origin(ABC):
     def search(self, path: Path, names: Collection[str]) -> list[Found]:
         """The files with one of these names in a folder, or the file that the path is."""
 
-    @abstractmethod
-    def has_commit(self, top: Path, commit: str) -> bool:
-        """Whether the history of these files holds the commit."""
-
     def resolve(self, path: Path) -> Path:
         """The path with its links followed."""
         return path

@@ -1,16 +1,10 @@
-"""What a user sets once: `patcher.toml`, and the folder of rules in git's config.
+"""`patcher.toml`. It comes with the tree that is being checked, so it holds only data."""
 
-`patcher.toml` comes with the tree that is being checked, so it holds only data. Rules are code,
-so their folder is named where a clone cannot set it.
-"""
-
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from patcher.errors import FileError, PatcherError
-from patcher.files import git
+from patcher.errors import FileError
 
 SETTINGS_FILE = "patcher.toml"
 
@@ -92,24 +86,3 @@ def with_acceptances(data: bytes | None, entries: Iterable[Acceptance]) -> bytes
             document = tomlkit.parse(f"{text}\n\n{added}" if text else added)
     new = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in old else "\n")
     return new.encode("utf-8-sig" if old.startswith("\ufeff") else "utf-8")
-
-
-def configured_rules(paths: Iterable[Path]) -> list[str]:
-    """The folders that `git config patcher.rules` names for the repositories of these paths."""
-    folders: list[str] = []
-    # Asked at the top: further down, a clone could hold files that git takes for a repository.
-    for place in dict.fromkeys(git.top_of(path) or _nearest_folder(path) for path in paths):
-        try:
-            running = git.Running(place, "config", "-z", "--path", "patcher.rules")
-        except PatcherError:  # a plain folder can be checked without git
-            return []
-        with running:
-            folders += filter(None, git.fields(running.output(accept=(0, 1))))
-    for folder in folders:
-        if not os.path.isabs(folder):
-            raise PatcherError(f"git config patcher.rules is {folder}; it must be an absolute path")
-    return list(dict.fromkeys(folders))
-
-
-def _nearest_folder(path: Path) -> Path:
-    return next(place for place in (path, *path.parents) if os.path.isdir(place))

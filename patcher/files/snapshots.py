@@ -149,7 +149,7 @@ class Ref(_Snapshot):
         super().__init__(repository, top)
         if not (tree := repository.find(revision + "^{tree}")):
             raise PatcherError(f"{plain(name)}: this is not a commit")
-        self.name, self.tree, self._revision = name, tree.id, revision
+        self.name, self.tree = name, tree.id
 
     def read(self, path: Path) -> bytes | None:
         if (name := self._name(path)) == "..":
@@ -166,9 +166,6 @@ class Ref(_Snapshot):
 
     def is_folder(self, path: Path) -> bool:
         return self._name(path) not in self.entries
-
-    def has_commit(self, top: Path, commit: str) -> bool:
-        return git.is_ancestor(self._repository.git_dir, commit, self._revision)
 
 
 class Index(_Snapshot):
@@ -229,9 +226,6 @@ class Index(_Snapshot):
         if prefix and not any(name.startswith(prefix) for name in self.entries):
             raise FileError(path, "it is not in the index; `git add` it first")
         return True
-
-    def has_commit(self, top: Path, commit: str) -> bool:
-        return self._submodules.get(top, self._disk).has_commit(top, commit)
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
         return self._disk.how_to_fetch(paths)

@@ -101,9 +101,6 @@ class WorkTree(Origin):
             return list(self._ask_git(top, path, names))
         return list(self._walk(path, names))  # outside git, or ignored but asked for by name
 
-    def has_commit(self, top: Path, commit: str) -> bool:
-        return git.is_ancestor(top, commit, "HEAD", "MERGE_HEAD")
-
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
         missing = [path for path in paths if not os.path.lexists(path) and self._left_out(path)]
         if not (missing and (top := git.top_of(missing[0]))):

@@ -83,30 +83,15 @@ def test_each_repository_under_a_folder_is_a_tree_of_its_own(shop, tmp_path):
     assert shop.states(tmp_path) == ["affected", "fixed"]
 
 
-def test_the_history_accepts_code_that_has_moved_on_but_not_the_old_form(shop):
+def test_changed_code_is_unknown_even_where_the_history_has_the_commit(shop):
     start = shop.commit()
     shop.run("apply")
-    fix = shop.commit()
-    shop.add_rule("both", *SWAPS, whole=True, commit=fix)
-    change(shop.top / TILL, "20", "21")
-    assert shop.states() == ["accepted"]
-    moved_on = shop.commit()
-    shop.git("checkout", start, "--", ".")
-    assert shop.states() == shop.states("--staged") == ["affected"]
-    shop.git("reset", "--hard", start)
-    change(shop.top / TILL, "10", "21")
-    assert f"git cherry-pick -x {fix}" in shop.run("check").out
-    states = shop.states(start, fix, moved_on, shop.commit(), command="status")
-    assert states == ["affected", "fixed", "accepted", "unknown"]
-
-
-def test_a_merge_that_brings_the_commit_in_counts_before_it_is_committed(shop):
-    start = shop.commit()
-    change(shop.top / TILL, "10", "21")
     shop.add_rule("both", *SWAPS, whole=True, commit=(fix := shop.commit()))
-    shop.git("reset", "--hard", start)
-    shop.git("merge", "--no-ff", "--no-commit", fix)
-    assert shop.states("--staged") == ["accepted"]
+    change(shop.top / TILL, "20", "21")
+    assert shop.states() == ["unknown"]
+    states = shop.states(start, fix, shop.commit(), command="status")
+    assert states == ["affected", "fixed", "unknown"]
+    assert shop.states("--staged") == ["unknown"]
 
 
 def test_explain_and_status_show_the_commit(shop):
@@ -115,7 +100,7 @@ def test_explain_and_status_show_the_commit(shop):
         assert all(part in shown for part in ("ab" * 6, "Count better", "Test"))
 
 
-def test_a_copy_that_git_ignores_has_its_own_files_and_no_history(shop):
+def test_a_copy_that_git_ignores_has_its_own_files(shop):
     shop.write(".gitignore", "build/")
     shop.add_rule("both", *SWAPS, whole=True, commit=shop.commit())
     for name, text in FILES.items():

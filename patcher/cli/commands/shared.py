@@ -11,7 +11,7 @@ from patcher.engine.choices import Choices, file_names
 from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError
-from patcher.files.settings import configured_rules
+from patcher.files.git_config import configured_rules
 from patcher.files.sources import Sources
 from patcher.files.targets import find_targets, resolve_given
 from patcher.rule import Rule, State
