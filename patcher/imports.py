@@ -57,6 +57,8 @@ def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) ->
     missing = []
     for name in sorted({each.name for each in needed}):
         is_covered = _is_covered(file, present, name)
+        if _may_be_ambiguous(file, present, name) and not _names(file.body, name):
+            is_covered = False
         if rival := _rival(file, present, name):
             raise Decline(f"the new code needs {name}, but the file {rival}")
         if not is_covered and name not in swapped and _names(rest_of_body, name):
@@ -68,6 +70,16 @@ def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) ->
 def _is_covered(file: JavaFile, present: Collection[str], name: str) -> bool:
     package = name.rpartition(".")[0]
     return package in (file.package, "java.lang") or name in present or f"{package}.*" in present
+
+
+def _may_be_ambiguous(file: JavaFile, present: Collection[str], name: str) -> bool:
+    """Whether a wildcard covers the name, and another one might offer a class of that name too."""
+    package = name.rpartition(".")[0]
+    if package == file.package or name in present or name.endswith("*"):
+        return False
+    is_static = name.startswith("static ")
+    wildcards = {n for n in present if n.endswith("*") and n.startswith("static ") == is_static}
+    return f"{package}.*" in wildcards and len(wildcards) > 1
 
 
 def _rival(file: JavaFile, present: Collection[str], name: str) -> str | None:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from patcher.edit import Edit, in_order, splice
-from patcher.engine import names
+from patcher.engine import declarations, names
 from patcher.engine.piece import Piece, piece_of
 from patcher.engine.redo import add_member, has_own_comments, redo, remove_member
 from patcher.engine.sites import (
@@ -19,9 +19,7 @@ from patcher.engine.sites import (
     find_sites,
     member_above,
     members,
-    owner_of,
     require_no_doubt,
-    traces,
 )
 from patcher.errors import Decline
 from patcher.imports import Import, declared_imports, is_in_sight
@@ -52,6 +50,8 @@ class Source(NamedTuple):
     """For a member that comes, goes or gets other parameters: who used its name afterwards."""
     follows: str = ""
     """For a member that comes or goes: the one above it."""
+    headers: Mapping[str, str] = {}
+    """How the member was declared afterwards, and the others that the new lines name."""
 
 
 class Rewrite(NamedTuple):
@@ -148,7 +148,14 @@ def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
         _require_added_classes_in_sight(files, [s for s in steps if isinstance(s, Edit)])
         return steps
 
-    rule.detect = lambda file, tree: judge_files(located(file, tree), rule.summary)
+    @rule.detector
+    def detect(file: JavaFile, tree: Tree) -> Finding:
+        finding = judge_files(located(file, tree), rule.summary)
+        if finding.state is State.UNKNOWN and not rule.paths and _is_namesake(changes[0], file):
+            return Finding(State.ABSENT, "this is another class of that name")
+        return finding
+
+    rule.is_generated = True
     rule.undo = lambda file, tree: [s for each in located(file, tree) for s in _undo(*each)]
 
 
@@ -183,9 +190,6 @@ def _own(change: FileChange, file: JavaFile | None) -> JavaFile | None:
 
 
 def judge_files(files: Located, summary: str) -> Finding:
-    if not any(_has_any_of(*each) for each in files):
-        return Finding(State.ABSENT, "this version does not have the code to change")
-
     def unknown(message: str, at: Place | None) -> Finding:
         rests_on = [place for each in files for place in _deciding_code(*each, at)]
         return Finding(State.UNKNOWN, message, [at] if at else [], None, rests_on)
@@ -197,25 +201,19 @@ def judge_files(files: Located, summary: str) -> Finding:
         parts = [part for each in files for part in _parts(*each)]
     except Unrecognised as difference:
         return unknown(str(difference), difference.at)
+    if not (parts and any(file for _, file in files)):
+        return unknown("found neither the old code nor the new", None)
     if all(is_done for is_done, _ in parts):
         return Finding(State.FIXED, "the change is made", option="A")
     state = State.PARTIAL if any(is_done for is_done, _ in parts) else State.AFFECTED
     return Finding(state, summary, [place for _, place in parts if place])
 
 
-def _has_any_of(change: FileChange, file: JavaFile | None) -> bool:
-    """Whether the file has a member that changes, or one of its changed lines."""
-    rewrites = _of_code(change.rewrites)
-    if not file or change.kind != "edited" or not rewrites:
-        return file is not None
-    if any(old in declared_imports(file) for old in change.imports.values()):
-        return True
-    telling = [each for each in rewrites if each.member and not each.is_whole]
-    if any(members(file, each) for each in telling):
-        return True
-    if not telling and any(owner_of(file, each) for each in rewrites):
-        return True
-    return any(any(traces(file, each)) for each in rewrites if each.member or not telling)
+def _is_namesake(change: FileChange, file: JavaFile) -> bool:
+    """Whether the file is in another package, and has none of the members that change."""
+    if file.package == change.package:
+        return False
+    return not any(members(file, each) for each in _of_code(change.rewrites))
 
 
 def _parts(change: FileChange, file: JavaFile | None) -> list[tuple[bool, Place | None]]:
@@ -284,6 +282,10 @@ def change_file(change: FileChange, file: JavaFile | None, tree: Tree) -> Steps:
             uses = {**names.left_behind(found, change.package, file, tree), **source.uses}
             for name in names.imports_for(uses, found, old.fit, file):
                 yield Import(file, name, change.imports.get(name, ""))
+            assert isinstance(new.member, Member)
+            spelled = old.rewrite.piece.sides[True].words
+            declarations.require_same_locals(old.rewrite.locals(True), new.fit, new.member, spelled)
+            declarations.require_same_headers(source.headers, new.fit, new.member)
 
 
 def _require_added_classes_in_sight(files: Located, edits: Sequence[Edit]) -> None:

@@ -101,6 +101,8 @@ class Rule:
         self.paths = paths
         """For a rule that is judged once per tree: its files, where they were first seen."""
         self.commit = commit
+        self.is_generated = False
+        """Made by `patcher new`. It cannot tell code that is missing from code that has moved."""
         self.rests_on: Extent = lambda file, tree: ()
         self.undo: Fix | None = None
         """Takes the fix out again, so that an earlier fix can be recognised beneath it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from patcher.engine import names
+from patcher.engine import declarations, names
 from patcher.engine.sites import Site, Unmatched, copies, depth, find_sites, repeats
 from patcher.java import JavaFile, Member
 from patcher.rewrite import Rewrite, Source
@@ -33,11 +33,19 @@ def _described(was: Site, now: Site, before: list[Site], after: list[Site]) -> R
         repeats={statement: len(places) for statement, places in elsewhere.items() if places},
         users=rewrite.users(files[1]),
         follows=rewrite.place[1],
+        headers=_headers(now),
     )
     rewrite = rewrite._replace(source=source)
     alike = (m for file in files for form in (False, True) for m in copies(file, rewrite, form))
     twins = {f"{m.owner}.{m.signature}" for m in alike if m not in (was.member, now.member)}
     return rewrite._replace(source=source._replace(twins=tuple(sorted(twins))))
+
+
+def _headers(site: Site) -> dict[str, str]:
+    if not site.fit:
+        return {}
+    assert isinstance(site.member, Member)
+    return declarations.relied_on(site.fit, site.member)
 
 
 def _locals(site: Site) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from patcher.authoring.change import Covered, with_lf
 from patcher.edit import Edit, close_gap, in_order, introduction, past_comment, remove, splice
+from patcher.engine.declarations import name_in
 from patcher.engine.sites import find_sites, members
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Place
@@ -34,6 +35,7 @@ def _cut_down(change: FileChange, file: JavaFile) -> JavaFile:
     whole += [use for name in change.imports if (use := file.body.find_name(_simple(name)))]
     sources = [rewrite.source for rewrite in rewrites if rewrite.source]
     named = {name.removesuffix("()") for source in sources for name in source.uses}
+    named |= {name_in(key) for source in sources for key in source.headers}
     named |= {source.follows.partition("(")[0] for source in sources}
     heads = [m.head for m in file.outline if m.name and m.name in named]
     heads += [m.head for m in file.members if m.kind == "field" and named & m.names_used]

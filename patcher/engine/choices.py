@@ -32,9 +32,12 @@ class Choices:
         self.rule_folders = rule_folders
         """The `--rules` flags, which a command that a message suggests must repeat."""
         self.selected = {named_rule(rules, name) for name in select}
-        ignored = {named_rule(rules, name) for name in ignore}
-        wanted = (self.selected or set(rules.values())) - ignored
-        self.rules = [rule for rule in rules.values() if rule in wanted]
+        self._ignored = list(ignore)
+        wanted = self.selected or set(rules.values())
+        self.rules = [r for r in rules.values() if r in wanted and r.name not in self._ignored]
+        self.required: Sequence[str] = ()
+        """The rules that the tree asks for, loaded or not, unless the flags leave them out."""
+        self._known = set(rules)
         self.target_names = {name for rule in rules.values() for name in file_names(rule)}
         self.accepted: Sequence[Acceptance] = ()
         self._unsafe, self._use_settings = unsafe, use_settings
@@ -61,6 +64,12 @@ class Choices:
             self._by_tree[origin, top] = self._over(parse_settings(path, origin.read(path)))
         return self._by_tree[origin, top]
 
+    def require_known_names(self) -> None:
+        """`--ignore` may name a rule that is not loaded, if one of the trees requires it."""
+        for name in self._ignored:
+            if name not in self._known:
+                named_rule(self.loaded, name)
+
     def in_use(self) -> list[Rule]:
         """The rules that run on at least one of the trees that were looked at."""
         trees = self._by_tree.values() or [self]
@@ -70,8 +79,11 @@ class Choices:
         merged, letters = copy(self), dict(settings.fix)
         merged.rules = [r for r in self.rules if self.selected or r.name not in settings.ignore]
         merged.accepted, merged._letters = settings.accepted, dict(self._letters)
+        self._known.update(settings.require)
+        if not self.selected:
+            merged.required = [name for name in settings.require if name not in self._ignored]
         for name in (*settings.ignore, *letters, *(entry.rule for entry in settings.accepted)):
-            if name not in self.loaded and name not in self._warned:
+            if name not in self._known and name not in self._warned:
                 self._warned.add(name)
                 warn(plain(f"warning: {relative(settings.path)}: rule {name} is not loaded"))
         for rule in (self.loaded[name] for name in letters if name in self.loaded):

@@ -38,6 +38,10 @@ class Judge:
 
     def finding(self, rule: Rule, target: Target, sources: Sources) -> Finding:
         finding = detected(rule, target, sources)
+        is_namesake = rule.is_generated and finding.state is State.ABSENT
+        if is_namesake and not self._has_own_file(rule, target, sources):
+            message = f"found neither the code to change, nor another {rule.file} that has it"
+            finding = Finding(State.UNKNOWN, message)
         if finding.state is not State.UNKNOWN:
             return finding
         job, others = (rule, target), tuple(self._neighbours(rule, target))
@@ -45,6 +49,11 @@ class Judge:
         if others and (beneath := sources.remembered((job, others), search)):
             return beneath
         return self._vouched_for(rule, target, finding, sources)
+
+    def _has_own_file(self, rule: Rule, namesake: Target, sources: Sources) -> bool:
+        paths = map(self._origin.resolve, self._locator.named(rule.file, namesake.top))
+        others = (namesake._replace(found_at=path, path=path) for path in paths)
+        return any(detected(rule, other, sources).state is not State.ABSENT for other in others)
 
     def _vouched_for(
         self, rule: Rule, target: Target, finding: Finding, sources: Sources

@@ -33,8 +33,11 @@ class Locator:
                     doubt=next((_doubt(p, c) for p, c in candidates.items() if len(c) > 1), None),
                 )
 
+    def named(self, name: str, root: Path) -> list[Path]:
+        return self._by_name(root).get(name, [])
+
     def _candidates(self, rule: Rule, path: str, root: Path) -> list[Path]:
-        namesakes = self._by_name(root).get(PurePosixPath(path).name, [])
+        namesakes = self.named(PurePosixPath(path).name, root)
         if root / path in namesakes:
             return [root / path]
         free = [place for place in namesakes if all(place != root / p for p in rule.paths)]

@@ -28,10 +28,10 @@ def declarations(member: Member) -> list[str]:
         return []
     names = [local.name for same in locals_of(member).declared.values() for local in same]
     names = [name for name in names if member.kind == "method" or name not in member.head]
-    return [_declaration(name) for name in sorted(names, key=lambda name: name.start)]
+    return [declaration(name) for name in sorted(names, key=lambda name: name.start)]
 
 
-def _declaration(name: Node) -> str:
+def declaration(name: Node) -> str:
     parent = name.parent
     typed = (parent.parent if parent.kind == "variable_declarator" else parent).field("type")
     end = value.end if (value := parent.field("value")) else name.end
@@ -41,9 +41,9 @@ def _declaration(name: Node) -> str:
 
 
 @cache
-def parts(declaration: str) -> tuple[list[str], str, list[str]]:
-    """Its type, its name, and the rest."""
-    found = words(declaration)
+def parts(declared: str) -> tuple[list[str], str, list[str]]:
+    """A declaration's type, its name, and the rest."""
+    found = words(declared)
     stop = next((at for at, word in enumerate(found) if word in ("=", ":")), len(found))
     at = max(at for at in range(stop) if found[at] not in ("[", "]"))
     return found[:at], found[at], found[at + 1 :]
@@ -144,7 +144,7 @@ class _Names:
             if local := next((local for use, local in variables.uses if use.start == at), None):
                 return None if local.name.start in self._new_code else "a local"
         for parent in [*reversed(self._around), None]:
-            found = [m for m in self._file.outline if m.parent is parent and _declares(m, name)]
+            found = [m for m in self._file.outline if m.parent is parent and declared_by(m, {name})]
             if found := [m for m in found if (m.kind == "method") == is_call]:
                 if inner in found and at < inner.head.end:
                     return None
@@ -160,10 +160,11 @@ class _Names:
         return ", ".join(f"import {each}" for each in wild if each.endswith("*"))
 
 
-def _declares(member: Member, name: str) -> bool:
-    if member.name == name or member.kind != "field" or not member.mentions(name):
-        return member.name == name
-    return any(d.name == name for d in member.node.children)  # as in `int a, b;`
+def declared_by(member: Member, wanted: set[str]) -> set[str]:
+    """Those of these names that the member declares."""
+    if member.kind == "field" and "," in member.skeleton and wanted & member.names_used:
+        return wanted.intersection(child.name for child in member.node.children)  # `int a, b;`
+    return wanted & {member.name}
 
 
 def _overloads(methods: list[Member], caller: Member, at: int) -> str:

@@ -36,6 +36,8 @@ class Result(NamedTuple):
     """The rules whose fixes must be made first."""
     afterwards: Finding | None = None
     """What the other rules' fixes make of the state, where they change it."""
+    has_file: bool = True
+    """False for a rule that misses its files. The target is then where the first one was."""
 
     @property
     def message(self) -> str:

@@ -77,5 +77,6 @@ def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
         raise FileError(path, "broken rule: the module must set `rule = Rule(...)`")
     if not hasattr(rule, "detect") or rule.recommended not in rule.options:
         raise FileError(path, f"broken rule: it needs a detector and option {rule.recommended}")
+    rule.is_generated |= hasattr(module, "REWRITES")  # how `new` wrote a rule in format 1
     rule.folder, rule.module_path = folder, str(path)
     return rule

@@ -9,7 +9,6 @@ from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from patcher.engine.names import meanings, moved_parameter, parts, renamings, shadowed
-from patcher.engine.pattern import is_name
 from patcher.engine.piece import BOUNDARIES, Fit, Piece
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Place, Unrecognised
@@ -153,8 +152,8 @@ def _read_renamed(file: JavaFile, group: list[Rewrite]) -> list[Site]:
     if len(readings) == 1:
         return readings[0]
     wanted = f"`{first.member}`" if first.member else "this class"
-    if near := next(traces(file, first), None):
-        where = ".".join(filter(None, [near.owner, near.signature]))
+    if near := next((m for m in file.members if m.name and m.name == first.short_name), None):
+        where = f"{near.owner}.{near.signature}"
         raise Unmatched(first, near.head, f"expected {wanted}, but found only `{where}`")
     raise Unmatched(first, file.classes[0].head, f"expected {wanted}, but it is not there")
 
@@ -346,32 +345,6 @@ def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
     if copy.name == rewrite.short_name and members(copy.file, rewrite):
         return any(caller.name != copy.name for caller in copy.file.callers(copy))
     return copy.file.is_live(copy)
-
-
-def traces(file: JavaFile, rewrite: Rewrite) -> Iterator[Member]:
-    """The members that have a line which changes, or either form, or the changed member's name."""
-    free = _local_names(rewrite)
-    for is_done, side in enumerate(rewrite.piece.sides):
-        for run in (run[is_done] for run in rewrite.piece.runs):
-            first, stop = side.starts.index(run.start), side.starts.index(run.stop)
-            # Where this form has no line, it is known by the two that meet there.
-            lines = side.lines[first:stop] or [sum(side.lines[max(0, first - 1) : stop + 1], ())]
-            for line in (line for line in lines if any(map(is_name, line))):
-                # Locals may have any name, but then `return a;` says nothing.
-                is_telling = any(w[0].isdigit() or (is_name(w) and w not in free) for w in line)
-                yield from (
-                    m for m in file.members if _holds(m, line, free if is_telling else set())
-                )
-        yield from copies(file, rewrite, bool(is_done))
-    name = rewrite.short_name or rewrite.owner.rpartition(".")[2]
-    is_constructor = rewrite.short_name == rewrite.owner.rpartition(".")[2]
-    yield from (
-        m for m in file.outline if m.name == name and not (is_constructor and m.kind == "class")
-    )
-    if rewrite.is_whole and not owner_of(file, rewrite):  # its class may have another name
-        outer, follows = rewrite.owner.rpartition(".")[0], rewrite.place[1]
-        beside = (m for m in file.outline if m.parent and m.parent.owner == outer)
-        yield from (m for m in beside if outer and follows in ("", m.signature))
 
 
 def _telling_part(rewrite: Rewrite, is_done: bool) -> list[str]:

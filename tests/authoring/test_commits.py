@@ -1,5 +1,7 @@
 """`patcher new --from-commit`, and diffs of several files."""
 
+import shlex
+
 import pytest
 from support import change, patcher, snapshot
 from toy_rules import FILES, SHELF, TILL, Shop
@@ -131,11 +133,14 @@ def test_fixes_that_build_on_each_other_apply_in_one_run(shop):
     assert shop.states() == ["fixed"] * 3
 
 
-def test_code_that_has_moved_on_since_the_commit_is_accepted(shop):
+def test_code_that_has_moved_on_is_unknown_and_the_printed_log_shows_how(shop):
     shop.new(shop.fix(*BOTH))
+    shop.fix(("README", None, "Hello\n"))
     moved_on = shop.fix((TILL, "20", "30"))
-    reverted = shop.fix((TILL, "30", "10"), (SHELF, "a = 2", "a = 1"))
-    assert shop.at(moved_on, reverted) == ["accepted", "affected"]
+    assert shop.at(moved_on) == ["unknown"]
+    command = shop.run("check").out.split("since its commit: git ")[1].split("\n")[0]
+    log = shop.git(*shlex.split(command))
+    assert ("+    return 30;" in log, "Hello" in log, log.count("Author:")) == (True, False, 1)
 
 
 def test_an_acceptance_covers_the_members_that_change(shop):
@@ -182,27 +187,9 @@ def test_a_commit_that_gives_no_rule(shop):
         assert (run.status, cause in run.err, snapshot(shop.rules)) == (2, True, {})
 
 
-@pytest.mark.parametrize(
-    "edits",
-    [
-        [(TILL, "20", "30"), (SHELF, "a = 2", "a = 1")],
-        [(TILL, "20", "30"), (SHELF, "a = 2", "a = 1"), (SHELF, "b = 1", "b = 3")],
-    ],
-)
-def test_the_history_does_not_accept_a_piece_in_its_old_form(shop, edits):
-    shop.new(shop.fix(*BOTH))
-    assert shop.at(shop.fix(*edits)) == ["unknown"]
-
-
 def test_new_code_that_cannot_see_the_added_class_is_declined(shop):
     shop.new(shop.fix((HELPER, None, HELPER_TEXT), (SHELF, "a = 1", "a = Helper.ONE")))
     shop.git("checkout", "-q", shop.start)
     shop.fix(("src/z/Helper.java", None, HELPER_TEXT.replace("shop", "z")))
     run = shop.run("apply")
     assert (run.status, "here that is z.Helper" in run.err) == (1, True)
-
-
-def test_the_history_does_not_accept_a_new_line_that_has_gone_again(shop):
-    shop.new(shop.fix(BOTH[1], (SHELF, "a = 1;", "a = 1;\n    a++;")))
-    moved_on = shop.fix((TILL, "20", "30"))
-    assert shop.at(moved_on, shop.fix((SHELF, "\n    a++;", ""))) == ["accepted", "unknown"]

@@ -8,9 +8,11 @@ from support import (
     ROOT,
     assert_diff_equals_apply,
     change,
+    commit_all,
     fixture,
     patcher,
     require,
+    results,
     sh,
     snapshot,
     tokens_of,
@@ -165,12 +167,22 @@ def test_one_import_takes_the_place_of_another(shop):
     assert shop.file.read_text().split() == SHOP.replace("List", "Set").split()
 
 
-def test_it_is_absent_only_without_the_method_and_its_changed_lines(shop):
+def test_a_method_that_is_gone_is_unknown_whatever_is_left_of_it(shop):
     shop.new(*CHANGES["wrapped"])
     change(shop.file, "int total(List<Integer> prices)", "int all(int[] prices)")
     assert shop.result()["state"] == "unknown"
     change(shop.file, "sum += price;", "sum = Math.max(sum, price);")
-    assert shop.result()["state"] == "absent"
+    assert shop.result()["state"] == "unknown"
+
+
+def test_a_namesake_is_absent_only_where_the_tree_has_the_rules_own_file(shop):
+    shop.new(*CHECKED_SALE)
+    (other := shop.checkout / "web/Shop.java").parent.mkdir()
+    other.write_text("package web;\n\nclass Shop {}\n")
+    commit_all(shop.checkout)
+    assert results(*shop.flags, other)[0]["state"] == "absent"
+    shop.file.unlink()
+    assert results(*shop.flags, other)[0]["state"] == "unknown"
 
 
 def test_a_diff_whose_hunks_repeat_carries_to_another_version(tmp_path):

@@ -46,6 +46,8 @@ UNKNOWN = {
     "own Math": (SIZE, ("2", "Math.E"), SIZE.replace("2", "Math.E") + " class Math { }"),
     "var is an int": (WIDE, ("n = c", "n += c"), "long f(int c) { var n = 0; n += c; return n; }"),
     "there with this": (SIZE, ("a *=", "size++; a *="), SIZE[:-1] + "this.size++; }"),
+    "constructor gone": ("Shop(int x) { s = x; }", ("= x", "= -x"), ""),
+    "name not used": ("import java.util.Date; |Date a;", ("util", "sql"), "int a;"),
     "initializer": (SIZE, ("size;", "size; static { n++; }"), SIZE + " static { n++; }"),
 }
 DATE = "import java.util.Date; |Date a;"
@@ -86,8 +88,3 @@ def test_it_is_neither_clean_nor_edited(tmp_path, kind):
 def test_where_the_meaning_is_plain_it_is_edited(tmp_path, source, fix, target, expected):
     shop = fork(tmp_path, source, fix, target)
     assert (shop.apply().status, expected in shop.file.read_text()) == (0, True)
-
-
-def test_a_class_is_no_trace_of_its_constructor(tmp_path):
-    shop = fork(tmp_path, "Shop(int x) { s = x; }", ("= x", "= -x"), "")
-    assert shop.result()["state"] == "absent"

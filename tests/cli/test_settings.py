@@ -50,6 +50,8 @@ def test_a_chosen_option_is_held(tree, command, in_settings):
         ('[fix]\nhnsw-rethrow = "B"', "is unsafe"),
         ("[fix]\nlockstep = 1", "[fix] must"),
         ('ignore = "lockstep"', "must be a list"),
+        ("require = [1]", "require must be a list"),
+        ('require = ["lockstep"]\nignore = ["lockstep"]', "both require and ignore"),
         ("ignore = [", "not valid TOML"),
         ("accepted = 1", "[[accepted]]"),
         ('[[accepted]]\nrule = "lockstep"', "needs rule, path"),

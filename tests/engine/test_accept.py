@@ -119,6 +119,16 @@ def test_an_entry_joins_those_that_are_there(shop, own):
     assert ("X.java" in (shop.top / "patcher.toml").read_text()) == ("{}" in own)
 
 
+def test_tables_that_stand_apart_stay_where_they_are(shop):
+    entry = "[[accepted]]\nrule = 'one'\npath = '{}'\nreason = '''\n[x]'''\nfingerprint = 'f'\n"
+    own = f"{entry.format('X')}\n# why A\n[fix]\none = 'A'\n\n# why Y\n{entry.format('Y')}"
+    shop.write("patcher.toml", own)
+    for reason in ("first", "second"):
+        assert shop.run("accept", "one", "--reason", reason).status == 0
+        text = (shop.top / "patcher.toml").read_text()
+        assert (text.startswith(own), text.count(SHELF), reason in text) == (True, 1, True)
+
+
 def test_in_git_the_settings_are_at_the_top_and_each_ref_has_its_own(shop):
     before = shop.commit()
     shop.run("accept", "one", "src/shop", *REASON)

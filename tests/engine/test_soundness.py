@@ -141,6 +141,13 @@ def test_an_import_that_would_rebind_a_name_is_declined(edited, imports, members
         edited(f"{members} Object o = null;", "null", "make()", need, imports=imports)
 
 
+@pytest.mark.parametrize(("second", "is_added"), [("", False), ("import java.sql.*;", True)])
+def test_a_wildcard_will_do_unless_another_may_have_the_name_too(edited, second, is_added):
+    imports = f"{second}\nimport java.util.*;"
+    text = edited("Object o = null;", "null", "new Date(0)", "java.util.Date", imports=imports)
+    assert ("import java.util.Date;" in text) == is_added
+
+
 def test_an_import_is_swapped_only_on_request(edited):
     change = "int a = max(1), b = max(2);", "2", "3"
     old, new = "static java.lang.Math.max", "static java.lang.Integer.max"

@@ -9,7 +9,8 @@ from patcher.engine.fingerprint import fingerprint, recorded_path
 from patcher.engine.plan import Result
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError, relative
-from patcher.files.settings import SETTINGS_FILE, Acceptance, with_acceptances
+from patcher.files.acceptances import with_acceptances
+from patcher.files.settings import SETTINGS_FILE, Acceptance
 from patcher.files.sources import Sources
 from patcher.files.writer import Replacement, replace_files, write_files
 from patcher.rule import State

@@ -13,6 +13,7 @@ from patcher.cli.commands.shared import rule_folders
 from patcher.console import plain, say, warn
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError, relative, shell_command
+from patcher.files.settings import SETTINGS_FILE
 from patcher.files.snapshots import Repository
 from patcher.files.writer import write_files
 from patcher.goldens import fixtures
@@ -55,6 +56,7 @@ def run(args: Namespace) -> int:
         warn(f"note: the rule has no automatic fix for its own code: {content.decode().strip()}")
     flags = [f"--rules={each}" for each in args.rules]
     say(f"Try it: {plain(shell_command(['patcher', 'check', *flags, '--select', name]))}")
+    say(f'To make every clone run it, add this to {SETTINGS_FILE}: require = ["{name}"]')
     return 0
 
 

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from patcher.cli.reports import full_message, labelled
 from patcher.console import plain, warn
-from patcher.engine.choices import Choices, file_names
+from patcher.engine import coverage
+from patcher.engine.choices import Choices
+from patcher.engine.coverage import no_file as no_file
 from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError
@@ -43,14 +45,27 @@ def choices_from(args: Namespace) -> Choices:
 
 
 def examine_paths(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Result]:
-    return examine(find_targets(paths, choices.target_names, sources.origin), choices, sources)
+    targets = find_targets(paths, choices.target_names, sources.origin)
+    for top in coverage.tops(map(resolve_given, paths), targets):
+        coverage.require_rules(top, choices, sources.origin)
+    choices.require_known_names()
+    return examine(targets, choices, sources)
+
+
+def survey(
+    paths: Sequence[str], choices: Choices, sources: Sources
+) -> tuple[list[Result], list[Change]]:
+    """What `check` reports, and the changes that would fix it."""
+    results, changes = combine(examine_paths(paths, choices, sources), choices, sources)
+    given = [resolve_given(path) for path in paths]
+    return [*results, *coverage.lost_rules(given, results, choices, sources.origin)], changes
 
 
 def plan_changes(
     paths: Sequence[str], choices: Choices, sources: Sources
 ) -> tuple[list[Result], list[Change]]:
     """What `diff` prints and `apply` writes."""
-    results, changes = combine(examine_paths(paths, choices, sources), choices, sources)
+    results, changes = survey(paths, choices, sources)
     given = [resolve_given(path) for path in paths]
     for change in changes:
         _require_within(given, change, sources)
@@ -76,16 +91,12 @@ def rules_without_files(
     """The rules that found no file in the folders given. For a selected one, that is an error."""
     if not any(sources.origin.is_folder(resolve_given(path)) for path in paths):
         return []
-    busy = {result.rule for result in results}
-    idle = [rule for rule in choices.in_use() if rule not in busy]
-    for rule in idle:
-        if rule in choices.selected:
+    busy = {result.rule for result in results if result.has_file}
+    for rule in choices.in_use():
+        if rule in choices.selected and rule not in busy:
             raise PatcherError(f"--select {rule.name}: {no_file(rule)} in {', '.join(paths)}")
-    return idle
-
-
-def no_file(rule: Rule) -> str:
-    return f"found no file named {' or '.join(sorted(file_names(rule)))}"
+    reported = {result.rule for result in results}
+    return [rule for rule in choices.in_use() if rule not in reported]
 
 
 def announce_options(results: Sequence[Result]) -> None:

@@ -2,11 +2,12 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from patcher.cli.commands.shared import choices_from, no_file
+from patcher.cli.commands.shared import choices_from
 from patcher.cli.reports import full_message, table
 from patcher.cli.reports.table import Cell
 from patcher.console import plain, say
 from patcher.engine.choices import Choices
+from patcher.engine.coverage import lost, no_file, unmet_requirements
 from patcher.engine.plan import Result, combine, examine
 from patcher.errors import PatcherError
 from patcher.files import git
@@ -30,6 +31,7 @@ def run(args: Namespace) -> int:
                     cells += _cells(ref.name, here, choices, sources.at(ref))
                 except PatcherError as error:
                     raise PatcherError(f"{plain(ref.name)}: {error}") from None
+    choices.require_known_names()
     say(table.as_json(cells) if args.format == "json" else table.as_text(cells))
     return int(any(cell.is_open for cell in cells))
 
@@ -44,15 +46,25 @@ def _cells(ref: str | None, top: Path, choices: Choices, sources: Sources) -> It
     has_files = sources.origin.search(top, choices.target_names)
     targets = find_targets([str(top)], choices.target_names, sources.origin) if has_files else []
     results, _ = combine(examine(targets, choices, sources), choices, sources)
+    unmet = dict(unmet_requirements(top, choices, sources.origin))
     for rule in choices.for_tree(top, sources.origin).rules:
-        yield _cell(ref, rule, [result for result in results if result.rule is rule], choices)
+        if own := [result for result in results if result.rule is rule]:
+            yield _worst(ref, own, choices)
+        else:
+            yield _without_file(ref, rule, choices, unmet.pop(rule.name, None))
+    for name, cause in unmet.items():
+        yield Cell(ref, name, State.UNKNOWN, cause, is_open=True, lacks="not loaded")
 
 
-def _cell(ref: str | None, rule: Rule, results: Sequence[Result], choices: Choices) -> Cell:
-    if not results:
-        is_selected = rule in choices.selected
-        state = State.UNKNOWN if is_selected else State.ABSENT
-        return Cell(ref, rule, state, None, no_file(rule), is_selected, has_file=False)
+def _worst(ref: str | None, results: Sequence[Result], choices: Choices) -> Cell:
     worst = min(results, key=lambda r: (not r.is_open, _WORST_FIRST.index(r.finding.state)))
-    finding, message = worst.finding, full_message(worst, choices.rule_folders)
-    return Cell(ref, rule, finding.state, finding.option, message, worst.is_open)
+    rule, finding = worst.rule, worst.finding
+    message = full_message(worst, choices.rule_folders)
+    return Cell(ref, rule.name, finding.state, message, worst.is_open, finding.option, rule.commit)
+
+
+def _without_file(ref: str | None, rule: Rule, choices: Choices, unmet: str | None) -> Cell:
+    is_open = bool(unmet) or rule.is_generated or rule in choices.selected
+    state = State.UNKNOWN if is_open else State.ABSENT
+    message = unmet or (lost(rule).message if rule.is_generated else no_file(rule))
+    return Cell(ref, rule.name, state, message, is_open, commit=rule.commit, lacks="no file")

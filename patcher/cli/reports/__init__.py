@@ -1,5 +1,6 @@
 """One module per `--format` of `check`, each with `render(report)`, and the words they share."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -40,10 +41,13 @@ def accept_command(result: Result, rule_folders: Sequence[str]) -> str:
 def next_steps(result: Result, rule_folders: Sequence[str]) -> Iterator[tuple[str, str]]:
     """What to do about a finding that `apply` leaves: when, and the command."""
     rule, is_unknown = result.rule, result.finding.state is State.UNKNOWN
+    if rule.commit and is_unknown:
+        log = ["log", "-p", f"{rule.commit.id[:12]}..HEAD", "--", *_pathspecs(result)]
+        yield "what has changed since its commit", _git_command(result, log)
     if rule.commit and (is_unknown or (result.finding.is_bug and result.declined)):
-        top = relative(result.target.top)
-        git = ["git"] if top == "." or not result.target.is_in_git else ["git", "-C", top]
-        yield "if the fix is missing", shell_command([*git, "cherry-pick", "-x", rule.commit.id])
+        yield "if the fix is missing", _git_command(result, ["cherry-pick", "-x", rule.commit.id])
+    if not result.has_file:
+        return
     if is_unknown and proof_folder(rule).is_dir():
         words = ["--select", rule.name, _path_argument(result)]
         yield "test this code", _command("verify", rule_folders, words)
@@ -68,6 +72,20 @@ def no_files_note(rules: Sequence[Rule]) -> str:
 
 def _command(name: str, rule_folders: Sequence[str], words: Iterable[str]) -> str:
     return shell_command(["patcher", name, *(f"--rules={f}" for f in rule_folders), *words])
+
+
+def _git_command(result: Result, words: Sequence[str]) -> str:
+    """To run at the top of the result's work tree."""
+    top = relative(result.target.top)
+    git = ["git"] if top == "." or not result.target.is_in_git else ["git", "-C", top]
+    return shell_command([*git, *words])
+
+
+def _pathspecs(result: Result) -> list[str]:
+    """A rule's files, where its commit had them and where they are now."""
+    target = result.target
+    paths = dict.fromkeys([*result.rule.paths, *(relative(f, target.top) for f in target.files)])
+    return [f":(literal){path}" if re.search(r"^:|[*?[\\]", path) else path for path in paths]
 
 
 def _path_argument(result: Result) -> str:

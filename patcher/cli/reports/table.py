@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from patcher.console import count, paint, plain
-from patcher.rule import Rule, State
+from patcher.rule import Commit, State
 
 _GAP = "  "
 _WORK_TREE = "work tree"
@@ -16,17 +16,19 @@ _WORK_TREE = "work tree"
 class Cell(NamedTuple):
     ref: str | None
     """None for the work tree."""
-    rule: Rule
+    rule: str
     state: State
-    option: str | None
     message: str
     is_open: bool
-    has_file: bool = True
+    option: str | None = None
+    commit: Commit | None = None
+    lacks: str = ""
+    """Why the rule could not run, in a word or two."""
 
     @property
     def text(self) -> str:
-        if not self.has_file:
-            return f"{self.state} (no file)"
+        if self.lacks:
+            return f"{self.state} ({self.lacks})"
         is_unwanted = self.is_open and self.state is State.FIXED
         shows_option = self.option and self.state in (State.FIXED, State.PARTIAL)
         option = f" {self.option}" if shows_option else ""
@@ -37,7 +39,7 @@ def as_json(cells: Sequence[Cell]) -> str:
     entries = [
         {
             "ref": c.ref,
-            "rule": c.rule.name,
+            "rule": c.rule,
             "state": c.state,
             "option": c.option,
             "message": c.message,
@@ -50,7 +52,7 @@ def as_json(cells: Sequence[Cell]) -> str:
 def as_text(cells: Sequence[Cell]) -> str:
     if not cells:
         return "Nothing to check: every rule is ignored."
-    by_place = {(plain(cell.ref or _WORK_TREE), cell.rule.name): cell for cell in cells}
+    by_place = {(plain(cell.ref or _WORK_TREE), cell.rule): cell for cell in cells}
     refs = list(dict.fromkeys(ref for ref, _ in by_place))
     rules = list(dict.fromkeys(rule for _, rule in by_place))
     grid = [["", *refs]]
@@ -89,7 +91,7 @@ def _lines(grid: list[list[str]], red: set[str]) -> Iterator[str]:
 
 
 def _commits(cells: Sequence[Cell]) -> Iterator[str]:
-    commits = {cell.rule.name: cell.rule.commit for cell in cells if cell.rule.commit}
+    commits = {cell.rule: cell.commit for cell in cells if cell.commit}
     for name, commit in commits.items():
         author = commit.author.partition(" <")[0]
         line = plain(f"{name}: {commit.id[:12]} {commit.subject} ({author})")

@@ -19,7 +19,8 @@ _LONGEST_EXCERPT = 160
 def render(report: Report) -> str:
     results, note = report.results, no_files_note(report.without_files)
     findings = [result for result in results if result.is_open]
-    files = count(len({path for result in results for path in result.target.files}), "file")
+    read = {path for result in results if result.has_file for path in result.target.files}
+    files = count(len(read), "file")
     if accepted := sum(result.finding.state is State.ACCEPTED for result in results):
         note = f" {accepted} accepted.{note}"
     if not results:

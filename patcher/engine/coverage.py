@@ -1,0 +1,83 @@
+"""The rules that find no file. Where that may hide a bug, it is a finding or an error."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from patcher.engine.choices import Choices, file_names
+from patcher.engine.plan import Result
+from patcher.errors import FileError
+from patcher.files import git
+from patcher.files.origin import Origin
+from patcher.files.settings import SETTINGS_FILE
+from patcher.files.targets import Target, top_outside_git
+from patcher.rule import Finding, Rule, State
+
+HOW_TO_LOAD = "load its folder with --rules DIR, or once with: git config patcher.rules DIR"
+
+
+class Unmet(NamedTuple):
+    """A rule that a tree requires, and why it cannot run there."""
+
+    name: str
+    cause: str
+
+
+def no_file(rule: Rule) -> str:
+    return f"found no file named {' or '.join(sorted(file_names(rule)))}"
+
+
+def tops(given: Iterable[Path], targets: Iterable[Target]) -> list[Path]:
+    """The trees whose settings count: those around the paths given, and those inside them."""
+    around = (git.top_of(path) or top_outside_git(path) for path in given)
+    return list(dict.fromkeys([*around, *(target.top for target in targets)]))
+
+
+def unmet_requirements(top: Path, choices: Choices, origin: Origin) -> Iterator[Unmet]:
+    """These are about the whole tree, whichever part of it the run looks at."""
+    if not (required := choices.for_tree(top, origin).required):
+        return
+    present = {found.path.name for found in origin.search(top, choices.target_names)}
+    for name in required:
+        if not (rule := choices.loaded.get(name)):
+            yield Unmet(name, f"rule {name} is required, but not loaded: {HOW_TO_LOAD}")
+        elif present.isdisjoint(file_names(rule)):
+            yield Unmet(name, f"rule {name} is required, but {no_file(rule)}")
+
+
+def require_rules(top: Path, choices: Choices, origin: Origin) -> None:
+    if causes := [unmet.cause for unmet in unmet_requirements(top, choices, origin)]:
+        raise FileError(top / SETTINGS_FILE, "\n".join(causes))
+
+
+def lost_rules(
+    given: Sequence[Path], results: Sequence[Result], choices: Choices, origin: Origin
+) -> Iterator[Result]:
+    """An `unknown` for each generated rule that has none of its files in a whole tree."""
+    for top in _whole_trees(given, [result.target for result in results], origin):
+        busy = {result.rule for result in results if result.target.found_at.is_relative_to(top)}
+        for rule in choices.for_tree(top, origin).rules:
+            if rule.is_generated and rule not in busy:
+                path = top / (rule.paths[0] if rule.paths else rule.file)
+                target = Target(path, path, top, top, is_in_git=git.top_of(top) is not None)
+                yield Result(rule, target, lost(rule), has_file=False)
+
+
+def lost(rule: Rule) -> Finding:
+    return Finding(
+        State.UNKNOWN,
+        f"{no_file(rule)}, but the code may be in another class. If this tree does not need the "
+        f'fix, put ignore = ["{rule.name}"] in {SETTINGS_FILE}',
+    )
+
+
+def _whole_trees(given: Sequence[Path], targets: Sequence[Target], origin: Origin) -> list[Path]:
+    """The work trees that are given. Outside git: those in the folder given, or else that."""
+    trees = []
+    for folder in filter(origin.is_folder, given):
+        if top := git.top_of(folder):
+            trees += [top] if top == folder else []
+            continue
+        inside = {target.top for target in targets if target.given == folder} or {folder}
+        trees += sorted(top for top in inside if inside.isdisjoint(top.parents))
+    return list(dict.fromkeys(trees))
