@@ -3,11 +3,12 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from patcher.errors import PatcherError
+from patcher.errors import PatcherError, relative
 from patcher.files.process import Process, run
+from patcher.java import JavaFile
 
 COMPILE_SECONDS = 300
 RUN_SECONDS = 600
@@ -22,6 +23,21 @@ QUICK_START = (
 
 class CompileError(PatcherError):
     pass
+
+
+def source_name(file: JavaFile) -> str:
+    """Where javac expects a file below a source folder. Two packages may share a file name."""
+    return Path(*file.package.split("."), file.path.name).as_posix()
+
+
+def by_source_name(files: Iterable[JavaFile]) -> dict[str, JavaFile]:
+    named: dict[str, JavaFile] = {}
+    for file in files:
+        first = named.setdefault(source_name(file), file)
+        if first.path != file.path:
+            both = f"{relative(first.path)} and {relative(file.path)}"
+            raise CompileError(f"{both} declare the same class, so one javac cannot take both")
+    return named
 
 
 class Compilation(Process):
@@ -66,13 +82,21 @@ class Jdk:
         return f"JDK {self.version} ({self.home})"
 
     def start_javac(
-        self, sources: Mapping[str, str], classpath: Sequence[Path], into: Path
+        self,
+        sources: Mapping[str, str],
+        classpath: Sequence[Path],
+        into: Path,
+        *,
+        beside: Mapping[str, str] | None = None,
     ) -> Compilation:
-        """Compile these texts, keyed by file name, and nothing else."""
+        """Compile these texts, keyed by `source_name`, and nothing else.
+
+        The declarations of the texts `beside` them take the place of those on the class path.
+        """
         classes, source_folder = into / "classes", into / "src"
         classes.mkdir(parents=True)
-        source_folder.mkdir()
-        for name, text in sources.items():
+        for name, text in {**(beside or {}), **sources}.items():
+            (source_folder / name).parent.mkdir(parents=True, exist_ok=True)
             # javac rejects a BOM, and any byte that is not UTF-8, even in a comment.
             data = text.removeprefix("\ufeff").encode(errors="replace")
             (source_folder / name).write_bytes(data)
@@ -80,11 +104,19 @@ class Jdk:
         command += ["--release", str(self.level)] if self.version > 8 else []
         command += ["-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", classes]
         command += ["-cp", _joined(classpath), "-sourcepath", source_folder]
+        command += ["-Xprefer:source", "-implicit:none"]
         return Compilation([*command, *(source_folder / name for name in sources)], into)
 
-    def compile(self, sources: Mapping[str, str], classpath: Sequence[Path], into: Path) -> Path:
+    def compile(
+        self,
+        sources: Mapping[str, str],
+        classpath: Sequence[Path],
+        into: Path,
+        *,
+        beside: Mapping[str, str] | None = None,
+    ) -> Path:
         """The same, to the end. Returns the folder of the classes."""
-        with self.start_javac(sources, classpath, into) as compilation:
+        with self.start_javac(sources, classpath, into, beside=beside) as compilation:
             return compilation.classes()
 
     def start_java(

@@ -1,10 +1,16 @@
 import re
+import shlex
+import shutil
+import uuid
 import zipfile
+from pathlib import Path
 
 import pytest
-from support import ROOT, RULES, patcher, sh
+from support import ROOT, RULES, patcher, require_jdk, sh
 
-from patcher.jvm.jdk import QUICK_START
+from patcher.java import JavaFile
+from patcher.jvm.jdk import QUICK_START, RUN_SECONDS
+from patcher.jvm.overlay import Overlay
 from patcher.jvm.proofs import Proof
 
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -13,6 +19,7 @@ POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
   <properties>
     <maven.compiler.source>11</maven.compiler.source>
     <maven.compiler.target>11</maven.compiler.target>
+    <lucene.version>9.12.3</lucene.version>
   </properties>
   <dependencies>{}
     <dependency>
@@ -24,9 +31,105 @@ POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
 """
 
 
+# Initializes each class in a loader of its own, so that none is refused for another's sake.
+LOAD = """
+import java.net.*;
+
+public class Load {
+  public static void main(String[] names) throws Exception {
+    String[] paths = System.getProperty("java.class.path").split(java.io.File.pathSeparator);
+    URL[] urls = new URL[paths.length];
+    for (int i = 0; i < paths.length; i++) {
+      urls[i] = new java.io.File(paths[i]).toURI().toURL();
+    }
+    for (String name : names) {
+      try {
+        Class.forName(name, true, new URLClassLoader(urls, ClassLoader.getPlatformClassLoader()));
+        System.out.println("outcome: loaded");
+      } catch (LinkageError e) {
+        System.out.println("outcome: " + e.getMessage());
+      }
+    }
+  }
+}
+"""
+SHAPES = """package org.apache.lucene.util;
+
+public interface Shapes {
+  static long big() { return 1L << 40; }
+  enum Kind { PLAIN, ODD {} }
+  @interface Marked {}
+  class Nested implements Cloneable {
+    class Inner {}
+    Runnable anonymous = new Runnable() { public void run() {} };
+    Runnable lambda = () -> System.out.println(0.25 + big());
+  }
+}
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    """What comes of initializing each class of a jar, in front of other jars."""
+    jdk = require_jdk(11)
+    loader = jdk.compile({"Load.java": LOAD}, [tmp_path], tmp_path / "loader")
+
+    def outcomes(jar, others):
+        with zipfile.ZipFile(jar) as archive:
+            entries = [name for name in archive.namelist() if name.startswith("org/")]
+        names = [name.removesuffix(".class").replace("/", ".") for name in entries]
+        with jdk.start_java(["Load", *names], [loader, jar, *others], tmp_path) as java:
+            found = re.findall("outcome: (.*)", java.finish(RUN_SECONDS).output)
+        assert len(found) == len(names)
+        return set(found)
+
+    return outcomes
+
+
+@pytest.fixture
+def group(release):
+    """A Maven group of this test's own, which it takes out of the local repository again."""
+    name = f"patcher-test-{uuid.uuid4().hex}"
+    jar = release("9.12.3")[1].paths[0]
+    repository = Path(str(jar).rpartition("/org/apache/lucene/")[0])
+    yield name
+    shutil.rmtree(repository / name, ignore_errors=True)
+
+
+@pytest.mark.jvm
+def test_every_class_refuses_another_release_and_gives_the_command(release, load, tmp_path):
+    own = release("9.12.3")[1].paths
+    other = release("9.12.2")[1].paths
+    folder = tmp_path / 'it\'s "$release" \\u0022'
+    flags = ["--ignore=dropped-error", "--fix=rarer-term=B", "--unsafe"]
+    jar = folder / "fixes-9.12.3.jar"
+    patcher("overlay", "--release", "9.12.3", *flags, "-o", jar)
+    assert load(jar, own) == {"loaded"}
+
+    (message,) = load(jar, other)
+    versions, command = message.split(". Build it again: ")
+    assert versions == "This overlay is for Lucene 9.12.3, but runs beside Lucene 9.12.2"
+    output = f"--output={folder / 'fixes-9.12.2.jar'}"
+    assert shlex.split(command) == ["patcher", "overlay", "--release", "9.12.2", *flags, output]
+
+    other_framework = [path for path in other if "test-framework" in path.name]
+    assert load(jar, [*other_framework, *own]) == {message}
+
+
+@pytest.mark.jvm
+def test_every_kind_of_class_is_guarded(release, load, tmp_path):
+    own = release("9.12.3")[1]
+    overlay = Overlay(own, [JavaFile(Path("Shapes.java"), SHAPES)], [], ["build ", ""])
+    jar = tmp_path / "shapes.jar"
+    jar.write_bytes(overlay.build(require_jdk(11), tmp_path / "build"))
+    assert load(jar, own.paths) == {"loaded"}
+    (message,) = load(jar, release("9.12.2")[1].paths)
+    assert message.endswith("Build it again: build 9.12.2")
+
+
 @pytest.mark.jvm
 def test_a_maven_projects_tests_fail_without_the_jar_and_pass_with_it(
-    release, with_maven, tmp_path
+    release, with_maven, group, tmp_path
 ):
     tests = tmp_path / "src/test/java"
     tests.mkdir(parents=True)
@@ -37,17 +140,25 @@ def test_a_maven_projects_tests_fail_without_the_jar_and_pass_with_it(
         name = f"{proof.regression.rpartition('.')[2]}.java"
         (tests / name).write_text(proof.sources(release("9.12.3")[1].api)[name])
 
-    def mvn_test(dependency):
+    def mvn_test(dependency, *flags):
         (tmp_path / "pom.xml").write_text(POM.format(dependency))
-        command = ["mvn", "--batch-mode", f"-DargLine={' '.join(QUICK_START)}", "test"]
+        command = ["mvn", "--batch-mode", f"-DargLine={' '.join(QUICK_START)}", *flags, "test"]
         return with_maven(sh, *command, cwd=tmp_path, check=False)
 
     without = mvn_test("")
     assert "Tests run: 2, Failures: 2, Errors: 0" in without.text
-    run = patcher("overlay", "--release", "9.12.3", "-o", tmp_path / "lib/lucene-fixes.jar")
+    manual = (ROOT / "docs/overlay.md").read_text().replace("com.example", group)
+    dependency = manual.split("```xml")[1].split("```")[0]
+    missing = mvn_test(dependency, "--offline")
+    assert missing.returncode == 1
+    assert f"{group}:lucene-fixes:jar:9.12.3" in missing.text
+
+    build, install = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
+    run = patcher(*shlex.split(build)[1:], cwd=tmp_path)
     assert run.status == 0, run.err
-    documented = (ROOT / "docs/overlay.md").read_text().split("```xml")[1].split("```")[0]
-    assert "Tests run: 2, Failures: 0, Errors: 0" in mvn_test(documented).text
+    (tmp_path / "pom.xml").write_text(POM.format(dependency))
+    with_maven(sh, "sh", "-c", install, cwd=tmp_path)
+    assert "Tests run: 2, Failures: 0, Errors: 0" in mvn_test(dependency).text
 
 
 @pytest.mark.jvm
@@ -62,7 +173,7 @@ def test_the_jar_holds_the_fixed_classes_for_the_releases_java(release, tmp_path
     with zipfile.ZipFile(tmp_path / "x.jar") as jar:
         classes = [name for name in jar.namelist() if name.endswith(".class")]
         outer = {name.rpartition("/")[2].split("$")[0].removesuffix(".class") for name in classes}
-        assert outer == {"CheckHits", "BaseSimilarityTestCase"}
+        assert outer == {"CheckHits", "BaseSimilarityTestCase", "OnlyForLucene_8_8_1"}
         assert {jar.read(name)[7] for name in classes} == {52}  # Java 8's class file version
         assert b"Apache License" in jar.read("META-INF/LICENSE.txt")
         assert b"Apache Lucene" in jar.read("META-INF/NOTICE.txt")

@@ -1,10 +1,7 @@
-import io
 import tempfile
-import zipfile
 from argparse import Namespace
 from pathlib import Path
 
-from patcher import __version__
 from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
@@ -14,15 +11,14 @@ from patcher.cli.commands.shared import (
 )
 from patcher.console import plain, say, warn
 from patcher.engine.plan import Result, combine
-from patcher.errors import FileError, PatcherError
+from patcher.errors import FileError, PatcherError, shell_command
 from patcher.files.sources import Sources
 from patcher.files.writer import write_files
 from patcher.jvm import jars
 from patcher.jvm.jdk import Jdk
+from patcher.jvm.overlay import Overlay
 from patcher.rule import Rule
-from patcher.tree import VERSION_CLASS, java_level
-
-_LEGAL = ("META-INF/LICENSE.txt", "META-INF/NOTICE.txt")
+from patcher.tree import java_level
 
 
 def run(args: Namespace) -> int:
@@ -50,23 +46,16 @@ def run(args: Namespace) -> int:
         if not changes:
             raise PatcherError(f"no selected rule changes the test framework of {args.release}")
         warn(f"Compiling for Java {jdk.level} with {jdk}...")
-        fixed = {change.after.path.name: change.after.text for change in changes}
-        classes = jdk.compile(fixed, release.paths, scratch / "build")
-        entries = {
-            path.relative_to(classes).as_posix(): path.read_bytes()
-            for path in sorted(classes.rglob("*.class"))
-        }
+        files = [change.after for change in changes]
+        fixes = [
+            f"{r.rule.file}: {r.rule.name} {r.option.letter}"
+            for r in results
+            if r.option and r.repair
+        ]
+        overlay = Overlay(release, files, fixes, _command_around_release(args))
+        jar = overlay.build(jdk, scratch / "build")
 
-    fixes = [
-        f"{r.rule.file}: {r.rule.name} {r.option.letter}" for r in results if r.option and r.repair
-    ]
-    notice = f"Classes of Apache Lucene {args.release}, changed by patcher {__version__}:"
-    metadata = {
-        "META-INF/MANIFEST.MF": b"Manifest-Version: 1.0\r\n\r\n",
-        **{name: release.read(VERSION_CLASS, name) for name in _LEGAL},
-        "META-INF/MODIFICATIONS.txt": "\n".join([notice, *fixes, ""]).encode(),
-    }
-    write_files({output: _jar(metadata | entries)}, overwrite=True)
+    write_files({output: jar}, overwrite=True)
     say(f"Wrote {plain(output)} ({'; '.join(fixes)}). Put it first on the test class path.")
     return int(unmet)
 
@@ -81,10 +70,17 @@ def _why_left_out(rule: Rule, inside: list[Result], everywhere: list[Result]) ->
     return why
 
 
-def _jar(entries: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as jar:
-        for name, data in entries.items():
-            # A bare ZipInfo has a fixed date, so the same input gives the same jar.
-            jar.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+def _command_around_release(args: Namespace) -> list[str]:
+    """This very command, split wherever it names the release: in the jar's name too."""
+    flags = [f"--rules={folder}" for folder in args.rules]
+    flags += [f"--select={rule}" for rule in args.select]
+    flags += [f"--ignore={rule}" for rule in args.ignore]
+    flags += [f"--fix={choice}" for choice in args.fix]
+    if args.unsafe:
+        flags.append("--unsafe")
+    output = Path(args.output)
+    first, *rest = output.name.split(args.release)
+    folder = args.output.removesuffix(output.name)
+    flags.append(f"--output={folder}{first}")
+    name_parts = [shell_command([part]) for part in rest]
+    return ["patcher overlay --release ", f" {shell_command(flags)}", *name_parts]
