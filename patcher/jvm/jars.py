@@ -13,6 +13,7 @@ from patcher.jvm.dialect import Api
 from patcher.jvm.maven import Artifact
 from patcher.tree import VERSION_CLASS, Tree, Version, class_file, dotted
 
+NO_VERSION = "no Version.java names this Lucene: pass --release or --classpath"
 _LUCENE = "org.apache.lucene"
 _WITH_TARGETS = ("core", "test-framework")
 _TEST_LIBRARIES = {
@@ -101,7 +102,7 @@ def from_release(release: str, *, sources_into: Path | None = None) -> Jars:
 def for_tree(tree: Tree) -> Jars:
     """The checkout's own built jars, or else those of the release that it names."""
     if tree.version is None:
-        raise PatcherError("no Version.java names this Lucene: pass --release or --classpath")
+        raise PatcherError(NO_VERSION)
     version = dotted(tree.version)
     if tree.lucene_dir and (built := _built(tree.lucene_dir, version)):
         warn("Getting the test libraries through Maven...")

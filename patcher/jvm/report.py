@@ -5,6 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from patcher.console import count, paint, plain, plain_lines
+from patcher.jvm.compiling import Compiled, Verdict
 from patcher.jvm.proofs import is_unrecognised
 from patcher.jvm.runner import Bench
 from patcher.jvm.trial import Row, Status
@@ -24,6 +25,7 @@ class Skip(NamedTuple):
 
 class Report(NamedTuple):
     rows: list[Row]
+    compiled: list[Compiled]
     skips: list[Skip]
     unmet: list[str]
     """The rules whose fix is not, or not wholly, the one that was asked for."""
@@ -34,6 +36,8 @@ class Report(NamedTuple):
     @property
     def failed_rules(self) -> list[str]:
         names = [row.result.rule.name for row in self.rows if not row.is_ok]
+        # Compiling is no proof, so a run without scenarios cannot succeed.
+        names += [c.result.rule.name for c in self.compiled if not (c.is_ok and self.rows)]
         return sorted({*names, *self.unmet, *(skip.rule for skip in self.skips if skip.is_open)})
 
     def conclusions(self) -> dict[str, list[str]]:
@@ -54,12 +58,13 @@ class Report(NamedTuple):
         }
 
     def text(self) -> str:
-        paragraphs = [_table(self.rows)]
+        paragraphs = [_table(self.rows)] if self.rows else []
         for row in (row for row in self.rows if not row.is_ok):
             detail = textwrap.indent(plain_lines(_detail(row)), "    ")
             title = plain(f"{row.result.rule.name}: {row.scenario.name}")
             paragraphs.append(f"{title}\n{detail or '    it passes without the fix'}")
         paragraphs.append("\n".join(map(str, self.skips)))
+        paragraphs.append("\n".join(map(_compiled_text, self.compiled)))
         if self.to_accept:
             advice = "The scenarios are samples. If you have read the code and agree, accept it:"
             paragraphs.append("\n    ".join([advice, *map(plain, self.to_accept)]))
@@ -86,10 +91,37 @@ class Report(NamedTuple):
                 | {"state": row.result.finding.state, "ok": row.is_ok, "detail": _detail(row)}
                 for row in self.rows
             ],
+            "compiled": [
+                {
+                    "rule": compiled.result.rule.name,
+                    "state": compiled.result.finding.state,
+                    "verdict": compiled.verdict,
+                    "ok": compiled.is_ok,
+                    "detail": compiled.errors,
+                }
+                for compiled in self.compiled
+            ],
             "skipped": [{"rule": skip.rule, "reason": skip.reason} for skip in self.skips],
             "accept": self.to_accept,
         }
         return json.dumps(report, indent=2)
+
+
+def _compiled_text(compiled: Compiled) -> str:
+    name = plain(compiled.result.rule.name)
+    when = "with the fix" if compiled.result.repair else "as it stands"
+    if compiled.is_ok:
+        return f"{name}: the code compiles {when}. Nothing was run."
+    said = {
+        Verdict.BROKEN_BY_FIX: "the code compiles before the fix, but NOT after it.",
+        Verdict.BROKEN_BY_OTHERS: f"the code compiles {when}, but NOT with the other rules' fixes.",
+        Verdict.BROKEN_AS_IT_STANDS: (
+            "the code does NOT compile as it stands. Either it is broken, or these jars lack its "
+            "module or your fork's changes: pass those with --classpath."
+        ),
+    }
+    errors = textwrap.indent(plain_lines(compiled.errors), "    ")
+    return f"{paint(f'{name}: {said[compiled.verdict]}', 'red')}\n{errors}"
 
 
 def _cells(row: Row) -> dict[str, str | None]:

@@ -26,9 +26,9 @@ class Bench(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Job:
     sources: dict[str, str]
-    """The code under test and its tests, by file name."""
+    """The code under test and its tests, by `source_name`."""
     target: str
-    """The file name of the source that the tests are about."""
+    """The name of the source that the tests are about."""
     tests: Sequence[str]
     is_edited: bool
     """Whether a fix was made in memory. Code as it stands never runs beside such a fix."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.java import JavaFile
 from patcher.jvm.jars import Jars
-from patcher.jvm.jdk import CompileError
+from patcher.jvm.jdk import CompileError, by_source_name, source_name
 from patcher.jvm.proofs import Proof, Scenario, is_unrecognised
 from patcher.jvm.runner import Job, Report, Reports, probe
 from patcher.rule import State
@@ -101,12 +102,17 @@ class Trial:
         tests = [*dict.fromkeys(scenario.test for scenario in scenarios)]
 
         self._probes: dict[str, str] = {}
-        texts = {file.path.name: self._with_probes(file) for file in files}
-        texts |= proof.sources(jars.api)
-        self.jobs = [Job(texts, path.name, tests, is_edited=False)]
+        try:
+            texts = {name: self._with_probes(file) for name, file in by_source_name(files).items()}
+        except CompileError as error:
+            raise NoEvidence(str(error)) from None
+        for name, text in proof.sources(jars.api).items():
+            texts[source_name(JavaFile(Path(name), text))] = text
+        target = source_name(sources[path])
+        self.jobs = [Job(texts, target, tests, is_edited=False)]
         if edited:
-            fixed = texts | {file.path.name: file.text for file in edited}
-            self.jobs.append(Job(fixed, path.name, tests, is_edited=True))
+            fixed = texts | {source_name(file): file.text for file in edited}
+            self.jobs.append(Job(fixed, target, tests, is_edited=True))
 
     def rows(self, reports: Mapping[Job, Reports]) -> list[Row]:
         standing, after = reports[self.jobs[0]], reports[self.jobs[-1]]
@@ -141,7 +147,7 @@ class Trial:
             # Some method of the target must run in any case, or the tests use another class.
             names = {file.path.name: f"anything in {relative(file.path)}"} if is_target else {}
             if any(p.file.path == file.path and start <= p.start < end for p in finding.at):
-                names[f"{file.path.name}:{start}"] = f"{member.name}, where the code differs"
+                names[f"{source_name(file)}:{start}"] = f"{member.name}, where the code differs"
             self._probes |= names
             text = text[:inside] + "".join(map(probe, names)) + text[inside:]
         return text

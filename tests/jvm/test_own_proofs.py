@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 from support import change, patcher
-from toy_rules import SHELF, Shop
+from toy_rules import SHELF, TILL, Shop
 
 pytestmark = pytest.mark.jvm
 
@@ -98,8 +98,10 @@ def test_a_proof_that_says_nothing_of_the_code_never_holds(shop, old, new, reaso
     change(shop.top / SHELF, "int a = 1;", "int a = 1 + 1;")
     change(shop.proof / "scenarios.toml", old, new)
     run = shop.verify()
-    assert (run.status, run.stdout) == (2, b"")
-    assert f"Skipped one: {reason}" in run.err
+    # Code that its scenarios never run is not compiled again, which leaves nothing to report.
+    assert run.status == (2 if "never run" in reason else 1)
+    assert f"Skipped one: {reason}" in run.out + run.err
+    assert "patcher accept" not in run.out
 
 
 def test_a_finding_that_is_skipped_fails_the_run(shop):
@@ -119,6 +121,33 @@ def test_a_fix_that_does_not_compile_is_not_blamed_on_another_rule(shop):
     (proof / "TestTill.java").write_text(test)
     rows = json.loads(shop.verify("--format", "json").out)["results"]
     assert {row["rule"]: row["verdict"] for row in rows} == {"one": "proved", "two": "ERROR"}
+
+
+def test_a_proof_gets_both_of_two_files_with_one_name(shop):
+    namesake = "src/shop/till/Shelf.java"
+    shop.write(
+        namesake, "package shop.till;\n\npublic class Shelf {\n  public static int a = 1;\n}\n"
+    )
+    swaps = [(SHELF, "int a = 1;", "int a = shop.till.Shelf.a;"), (namesake, "a = 1", "a = 2")]
+    shop.add_rule("one", *swaps, whole=True)
+    assert "Proved: one." in shop.verify().out
+
+
+def test_code_that_the_jars_cannot_compile_leaves_the_other_proofs_alone(shop):
+    change(shop.top / TILL, "class Till", "class Till extends Missing")
+    shop.add_rule("two", (TILL, "return 9;", "return 10;"))
+    run = shop.verify()
+    assert (run.status, run.out.splitlines()[1].split()[-1]) == (1, "proved")
+    assert "two: the code does NOT compile as it stands" in run.out
+    assert "Not proved: two." in run.out
+
+
+def test_a_fixed_rule_that_only_compiles_neither_fails_the_run_nor_holds(shop):
+    shop.add_rule("two", (TILL, "return 9;", "return 10;"))
+    run = shop.verify()
+    assert run.status == 0
+    assert "two: the code compiles as it stands" in run.out
+    assert run.out.splitlines()[-1].startswith("Proved: one. 1 scenario passed")
 
 
 @pytest.mark.parametrize(("old", "new"), [('"miscount"', '"("'), ("passed =", "pased =")])

@@ -3,6 +3,7 @@ import secrets
 import tempfile
 from argparse import Namespace
 from pathlib import Path
+from typing import NamedTuple
 
 from patcher.cli.commands.shared import (
     announce_options,
@@ -15,18 +16,37 @@ from patcher.cli.commands.shared import (
 from patcher.cli.reports import accept_command
 from patcher.console import say, warn
 from patcher.engine.choices import Choices
-from patcher.engine.plan import Result
+from patcher.engine.plan import Result, combine
 from patcher.errors import PatcherError
 from patcher.files.settings import SETTINGS_FILE
 from patcher.files.sources import Sources
 from patcher.jvm import jars
+from patcher.jvm.compiling import Compiler
 from patcher.jvm.jdk import Jdk
 from patcher.jvm.proofs import Proof, is_unrecognised
 from patcher.jvm.report import Report, Skip
 from patcher.jvm.runner import Bench, run_jobs
 from patcher.jvm.trial import NoEvidence, Row, Trial
 from patcher.rule import State
-from patcher.tree import Tree, java_level
+from patcher.tree import VERSION_CLASS, Tree, class_file, java_level
+
+_NO_SCENARIOS = "it has no scenarios"
+
+
+class _Plan(NamedTuple):
+    """What becomes of each result."""
+
+    proofs: list[tuple[Result, Proof]]
+    to_compile: list[Result]
+    """Code that no scenario tries. It is among the skips too."""
+    skips: list[Skip]
+
+    def skip(self, result: Result, reason: str) -> None:
+        self.skips.append(Skip(result.rule.name, reason, result.finding.is_open))
+
+    def only_compile(self, result: Result, reason: str) -> None:
+        self.skip(result, reason)
+        self.to_compile.append(result)
 
 
 def run(args: Namespace) -> int:
@@ -49,68 +69,73 @@ def run(args: Namespace) -> int:
         skips = [Skip(rule.name, no_file(rule), is_open=False) for rule in idle]
         ignored = (rule for rule in choices.rules if rule not in choices.in_use())
         skips += [Skip(rule.name, f"{SETTINGS_FILE} ignores it", is_open=False) for rule in ignored]
-        proofs = []
-        for result in results:
-            try:
-                proofs.append((result, _proof(result)))
-            except NoEvidence as reason:
-                skips.append(_skip(result, reason))
-        if not proofs:
+        plan = _Plan([], [], skips)
+        stacked, _ = combine(results, choices, sources)
+        for alone, among_others in zip(results, stacked, strict=True):
+            _add(plan, alone, among_others)
+        if not (plan.proofs or plan.to_compile):
             raise _nothing_to_run(skips)
-        unmet = [r.rule.name for r, _ in proofs if _is_unmet(r, choices)]
+        unmet = [r.rule.name for r, _ in plan.proofs if _is_unmet(r, choices)]
 
-        found = _jars(args, released, [result for result, _ in proofs], sources)
+        found = _jars(args, released, plan, sources)
         if not jdk or args.classpath:
             jdk = Jdk(java_level(found.version))
         bench = Bench(jdk, found, seed, scratch)
-        rows = _try(proofs, sources, bench, skips)
-    if not rows:
+        rows = _try(plan, sources, bench)
+        compiled = []
+        if plan.to_compile:
+            warn(f"Compiling what has no scenarios on {found.origin}, {jdk}...")
+            compiled = Compiler(results, choices, sources, bench).judge(plan.to_compile)
+    if not (rows or compiled):
         raise _nothing_to_run(skips)
 
     to_accept = [
         accept_command(result, choices.rule_folders)
-        for result, _ in proofs
+        for result, _ in plan.proofs
         if result.finding.state is State.UNKNOWN
         if {row.is_ok for row in rows if row.result is result} == {True}
     ]
-    report = Report(rows, skips, unmet, to_accept, bench)
+    report = Report(rows, compiled, skips, unmet, to_accept, bench)
     say(report.json() if args.format == "json" else report.text())
     return int(bool(report.failed_rules))
 
 
-def _proof(result: Result) -> Proof:
+def _add(plan: _Plan, result: Result, among_others: Result) -> None:
     finding = result.finding
-    if finding.state is State.ABSENT:
-        raise NoEvidence(f"absent: {finding.message}")
-    if result.target.doubt or (finding.is_bug and not (result.repair or _has_its_option(result))):
-        raise NoEvidence(result.message)
-    if not (proof := Proof.of(result.rule)):
-        raise NoEvidence("it has no scenarios")
-    if not proof.speaks_of(finding):
-        raise NoEvidence("its scenarios do not cover this code")
-    return proof
+    if result.target.doubt:
+        plan.skip(result, result.message)
+    elif among_others.needs and not Proof.of(result.rule):
+        # As the code stands, it has no fix to make: only after the fixes that it builds on.
+        plan.only_compile(among_others, _NO_SCENARIOS)
+    elif finding.state is State.ABSENT:
+        plan.skip(result, f"absent: {finding.message}")
+    elif finding.is_bug and not (result.repair or _has_its_option(result)):
+        plan.skip(result, result.message)
+    elif not (proof := Proof.of(result.rule)):
+        plan.only_compile(result, _NO_SCENARIOS)
+    elif not proof.speaks_of(finding):
+        to_compile = among_others if among_others.needs else result
+        plan.only_compile(to_compile, "its scenarios do not cover this code")
+    else:
+        plan.proofs.append((result, proof))
 
 
-def _try(
-    proofs: list[tuple[Result, Proof]],
-    sources: Sources,
-    bench: Bench,
-    skips: list[Skip],
-) -> list[Row]:
-    """Run all the proofs at once. Those that turn out to show nothing are added to `skips`."""
+def _try(plan: _Plan, sources: Sources, bench: Bench) -> list[Row]:
+    """Run all the proofs at once. Those that turn out to show nothing are skipped in the plan."""
     trials, rows = [], []
-    for result, proof in proofs:
+    for result, proof in plan.proofs:
         try:
             trials.append(Trial(result, proof, sources, bench.jars))
         except NoEvidence as reason:
-            skips.append(_skip(result, reason))
-    warn(f"Compiling and running on {bench.jars.origin}, {bench.jdk}, seed {bench.seed}...")
+            plan.only_compile(result, str(reason))
+    if trials:
+        warn(f"Compiling and running on {bench.jars.origin}, {bench.jdk}, seed {bench.seed}...")
     reports = run_jobs([job for trial in trials for job in trial.jobs], bench)
     for trial in trials:
         try:
             rows += trial.rows(reports)
         except NoEvidence as reason:
-            skips.append(_skip(trial.result, reason))
+            plan.skip(trial.result, str(reason))
     return rows
 
 
@@ -125,22 +150,27 @@ def _is_unmet(result: Result, choices: Choices) -> bool:
     return not is_run_as_it_stands and report_left_alone([result], choices)
 
 
-def _skip(result: Result, reason: NoEvidence) -> Skip:
-    return Skip(result.rule.name, str(reason), result.finding.is_open)
-
-
 def _nothing_to_run(skips: list[Skip]) -> PatcherError:
     return PatcherError("\n".join(["there is nothing to run", *map(str, skips)]))
 
 
-def _jars(
-    args: Namespace, released: jars.Jars | None, results: list[Result], sources: Sources
-) -> jars.Jars:
-    trees = [Tree(sources[result.target.path], sources) for result in results]
+def _jars(args: Namespace, released: jars.Jars | None, plan: _Plan, sources: Sources) -> jars.Jars:
+    trees = [Tree(sources[result.target.path], sources) for result, _ in plan.proofs]
+    trees += [tree for result in plan.to_compile if (tree := _lucene_around(result, sources))]
     if len({tree.lucene_dir for tree in trees}) > 1:
         raise PatcherError("the path holds more than one Lucene tree: name one of them")
     if args.classpath:
         return jars.from_classpath(args.classpath)
     if args.release:
         return released or jars.from_release(args.release)
+    if not trees:
+        raise PatcherError(jars.NO_VERSION)
     return jars.for_tree(trees[0])
+
+
+def _lucene_around(result: Result, sources: Sources) -> Tree | None:
+    """A module may lie deeper than the core does, as `analysis/common` does."""
+    for folder in result.target.path.parents:
+        if version := sources.follow(folder / "core/src/java" / class_file(VERSION_CLASS)):
+            return Tree(version, sources)
+    return None
