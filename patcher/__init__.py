@@ -1,3 +1,3 @@
 """Find, fix and prove known bugs in Apache Lucene's source."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

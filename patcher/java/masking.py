@@ -12,6 +12,9 @@ LITERAL = (
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""' r'|"(?:[^"\\\r\n]++|\\.)*+"' r"|'(?:[^'\\\r\n]|\\.)++'"
 )
 _COMMENT_OR_LITERAL = re.compile(f"{_COMMENT}|{LITERAL}", re.DOTALL)
+_ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
+# By what a comment or a literal starts with: the characters that could end it.
+_ENDED_BY = {"//": "\r\n", "/*": "*/", '"': '"', "'": ""}
 
 
 class Masked(NamedTuple):
@@ -45,3 +48,19 @@ def comment_spans(text: str, start: int = 0, end: int | None = None) -> Iterator
             return
         if text[found.start()] == "/":
             yield found.span()
+
+
+def hiding_escape(text: str) -> int | None:
+    """Where a Unicode escape makes javac see other code than a reader does, if anywhere."""
+    escapes = [each for each in _ESCAPE.finditer(text) if each[1]] if "\\u" in text else []
+    spans = _COMMENT_OR_LITERAL.finditer(text)
+    around = next(spans, None) if escapes else None
+    for escape in escapes:
+        while around and around.end() <= escape.start():
+            around = next(spans, None)
+        if not around or escape.start() < around.start():
+            return escape.start()
+        ends = next(ends for start, ends in _ENDED_BY.items() if around[0].startswith(start))
+        if chr(int(escape[1], 16)) in ends:
+            return escape.start()
+    return None

@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, Literal
 
 from patcher.errors import FileError
+from patcher.java.masking import hiding_escape
 from patcher.java.node import Node
 from patcher.java.place import Place
 from patcher.java.tokens import NAME, Code
@@ -118,6 +119,8 @@ def read_outline(file: JavaFile) -> list[Member]:
     text = file.skeleton
     if (marker := text.find("<<<<<<< ")) >= 0:
         raise file.error(marker, "conflict markers; finish the merge first")
+    if (escape := hiding_escape(file.text)) is not None:
+        raise file.error(escape, "a Unicode escape stands for code; write the character itself")
     members: list[Member] = []
     open_bodies: list[Member] = []
     in_constants, at = False, 0

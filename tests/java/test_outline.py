@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from support import HITS, PATCHER, add_member, patcher
 
+from patcher.errors import FileError
 from patcher.java import JavaFile
 
 SOURCE = """
@@ -89,3 +90,23 @@ def test_past_a_limit_it_refuses(tree, code, cause):
     run = patcher("check", tree / HITS)
     assert run.status == 2
     assert cause in run.err
+
+
+@pytest.mark.parametrize(
+    ("code", "is_refused"),
+    [
+        (r"// \u000a int hidden;", True),
+        (r"/* \uu002a/ int hidden; /* */", True),
+        (r'String s = "\u0022 + hidden() + \u0022";', True),
+        (r"int \u0061;", True),
+        (r"// \\u000a \u00e9", False),
+        (r"/** \u000a */ char c = '\u0022';", False),
+    ],
+)
+def test_an_escape_that_stands_for_code_is_refused(code, is_refused):
+    file = JavaFile(Path("A.java"), f"class A {{\n{code}\n}}")
+    if is_refused:
+        with pytest.raises(FileError, match="line 2: a Unicode escape"):
+            assert file.outline
+    else:
+        assert file.classes[0].name == "A"

@@ -51,7 +51,9 @@ def _cells(ref: str | None, top: Path, choices: Choices, sources: Sources) -> It
         if own := [result for result in results if result.rule is rule]:
             yield _worst(ref, own, choices)
         else:
-            yield _without_file(ref, rule, choices, unmet.pop(rule.name, None))
+            # A ref with no target at all may keep Lucene under other names, or elsewhere.
+            is_needed = rule in choices.selected or not has_files
+            yield _without_file(ref, rule, is_needed, unmet.pop(rule.name, None))
     for name, cause in unmet.items():
         yield Cell(ref, name, State.UNKNOWN, cause, is_open=True, lacks="not loaded")
 
@@ -63,8 +65,8 @@ def _worst(ref: str | None, results: Sequence[Result], choices: Choices) -> Cell
     return Cell(ref, rule.name, finding.state, message, worst.is_open, finding.option, rule.commit)
 
 
-def _without_file(ref: str | None, rule: Rule, choices: Choices, unmet: str | None) -> Cell:
-    is_open = bool(unmet) or rule.is_generated or rule in choices.selected
+def _without_file(ref: str | None, rule: Rule, is_needed: bool, unmet: str | None) -> Cell:
+    is_open = is_needed or rule.is_generated or bool(unmet)
     state = State.UNKNOWN if is_open else State.ABSENT
     message = unmet or (lost(rule).message if rule.is_generated else no_file(rule))
     return Cell(ref, rule.name, state, message, is_open, commit=rule.commit, lacks="no file")
