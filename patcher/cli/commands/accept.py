@@ -1,10 +1,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from patcher.cli.commands.shared import examine_paths, no_file, rule_folders
+from patcher.cli.commands.shared import examine_paths, rule_folders
 from patcher.cli.reports import fix_command
 from patcher.console import plain, say
 from patcher.engine.choices import Choices
+from patcher.engine.coverage import no_file
 from patcher.engine.fingerprint import fingerprint, recorded_path
 from patcher.engine.plan import Result
 from patcher.engine.registry import load_rules

@@ -6,10 +6,10 @@ from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
     examine_paths,
-    no_file,
     report_left_alone,
 )
 from patcher.console import plain, say, warn
+from patcher.engine.coverage import no_file
 from patcher.engine.plan import Result, combine
 from patcher.errors import FileError, PatcherError, shell_command
 from patcher.files.sources import Sources

@@ -9,7 +9,6 @@ from patcher.cli.reports import full_message, labelled
 from patcher.console import plain, warn
 from patcher.engine import coverage
 from patcher.engine.choices import Choices
-from patcher.engine.coverage import no_file as no_file
 from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError
@@ -94,7 +93,8 @@ def rules_without_files(
     busy = {result.rule for result in results if result.has_file}
     for rule in choices.in_use():
         if rule in choices.selected and rule not in busy:
-            raise PatcherError(f"--select {rule.name}: {no_file(rule)} in {', '.join(paths)}")
+            cause = f"{coverage.no_file(rule)} in {', '.join(paths)}"
+            raise PatcherError(f"--select {rule.name}: {cause}")
     reported = {result.rule for result in results}
     return [rule for rule in choices.in_use() if rule not in reported]
 

@@ -9,17 +9,18 @@ from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
     examine_paths,
-    no_file,
     report_left_alone,
     rules_without_files,
 )
 from patcher.cli.reports import accept_command
 from patcher.console import say, warn
 from patcher.engine.choices import Choices
+from patcher.engine.coverage import lost_rules, no_file
 from patcher.engine.plan import Result, combine
 from patcher.errors import PatcherError
 from patcher.files.settings import SETTINGS_FILE
 from patcher.files.sources import Sources
+from patcher.files.targets import resolve_given
 from patcher.jvm import jars
 from patcher.jvm.compiling import Compiler
 from patcher.jvm.jdk import Jdk
@@ -66,7 +67,9 @@ def run(args: Namespace) -> int:
         results = examine_paths([path], choices, sources)
         announce_options(results)
         idle = rules_without_files([path], results, choices, sources)
-        skips = [Skip(rule.name, no_file(rule), is_open=False) for rule in idle]
+        whole = [] if released else [resolve_given(path)]  # a release has two modules only
+        lost = {result.rule for result in lost_rules(whole, results, choices, sources.origin)}
+        skips = [Skip(rule.name, no_file(rule), is_open=rule in lost) for rule in idle]
         ignored = (rule for rule in choices.rules if rule not in choices.in_use())
         skips += [Skip(rule.name, f"{SETTINGS_FILE} ignores it", is_open=False) for rule in ignored]
         plan = _Plan([], [], skips)
