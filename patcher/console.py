@@ -8,6 +8,7 @@ from typing import TextIO
 
 _STYLES = {"bold": "1", "red": "1;31", "green": "32", "blue": "1;34"}
 _CONTROL = "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]"
+_RAW_BYTE = "[\udc80-\udcff]"  # what `surrogateescape` makes of a byte that is not UTF-8
 
 
 def plain(text: object) -> str:
@@ -18,6 +19,30 @@ def plain(text: object) -> str:
 def plain_lines(text: str) -> str:
     """The same for a text that keeps its line breaks."""
     return "\n".join(map(plain, text.split("\n")))
+
+
+def has_raw_bytes(text: str) -> bool:
+    return not text.isascii() and bool(re.search(_RAW_BYTE, text))
+
+
+def _spell_raw_bytes(text: str) -> str:
+    if text.isascii():
+        return text
+    return re.sub(_RAW_BYTE, lambda found: f"\\x{ord(found[0]) - 0xDC00:02x}", text)
+
+
+def json_text(document: object) -> str:
+    """JSON that any parser takes: many refuse a lone surrogate, even an escaped one."""
+    import json
+
+    def spelled(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: spelled(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [spelled(item) for item in value]
+        return _spell_raw_bytes(value) if isinstance(value, str) else value
+
+    return json.dumps(spelled(document), indent=2)
 
 
 def paint(text: str, style: str) -> str:
@@ -48,4 +73,5 @@ def count(number: int, noun: str) -> str:
 
 def _write(stream: TextIO, text: str) -> None:
     encoding = stream.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    encoded = _spell_raw_bytes(text).encode(encoding, "backslashreplace")
+    print(encoded.decode(encoding), file=stream, flush=True)

@@ -3,11 +3,12 @@ import hashlib
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import ROOT, commit_all, lucene_tree, require, require_jdk, sh
+from support import ROOT, commit_all, lucene_tree, missing, require, require_jdk, sh
 
 from patcher.jvm import jars, maven
 from patcher.tree import java_level
@@ -27,6 +28,16 @@ def neutral_environment():
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield
+
+
+@pytest.fixture(params=["system-git", "current-git"])
+def each_git(request, monkeypatch):
+    """Run with the git on the PATH, and with the current one that `.ci/run` installs."""
+    if request.param == "current-git":
+        monkeypatch.setenv("PATH", str(Path(sys.prefix, "git/bin")), prepend=os.pathsep)
+        major, minor = re.search(r"(\d+)\.(\d+)", sh("git", "--version").text).groups()
+        if (int(major), int(minor)) < (2, 47):
+            missing("needs git 2.47 or later, on the PATH or in .venv/git")
 
 
 @pytest.fixture

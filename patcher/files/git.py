@@ -1,14 +1,23 @@
 """What patcher asks of git. All of it is read-only."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from patcher.errors import FileError
 from patcher.files.process import Process
 
-# A hook inherits these for the repository that is committing. With GIT_DIR set, git would take
-# any folder for that repository's top; without them it finds the right one by itself.
+# The modes of entries that are not plain files. The last is that of a deletion or a conflict.
+FOLDER = "040000"
+LINK = "120000"
+SUBMODULE = "160000"
+NO_FILE = "000000"
+
+# A hook inherits these for the repository that is committing. They must reach no other: with
+# GIT_DIR set, git would take any folder for that repository's top.
 _REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -20,14 +29,24 @@ _REPOSITORY_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 )
+# The second is for a git that does not know the first.
+_NO_REMOTE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+# git exits 0 after some folders and trees that it cannot read, but a target may be in there.
+_INCOMPLETE = rb"(?m)could not open directory|^error: (Could not read|bad tree)"
 
 
 class Running(Process):
-    """`inherit` names those of the variables above that this command is to get."""
+    """`inherit` names those of the repository's variables that this command is to get."""
 
-    def __init__(self, folder: Path, *arguments: str, inherit: Collection[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, *arguments: str, inherit: Collection[str] = (), may_fetch: bool = False
+    ) -> None:
         dropped = set(_REPOSITORY_VARIABLES).difference(inherit)
         env = {name: value for name, value in os.environ.items() if name not in dropped}
+        if "GIT_DIR" not in inherit:
+            env |= _variables_for(folder)
+        if not may_fetch:
+            env |= _NO_REMOTE
         # core.fsmonitor names a program, and a tree that is being checked must not choose one.
         command = ["git", "-c", "core.fsmonitor=false", *arguments]
         super().__init__(command, cwd=folder, env=env | {"LC_ALL": "C"}, has_input=True)
@@ -35,8 +54,8 @@ class Running(Process):
 
     def output(self, accept: Collection[int] = (0,), stdin: bytes | None = None) -> bytes:
         finished = self.finish(300, stdin)
-        # git only warns of a folder that it cannot read, but a target may be in there.
-        if finished.status not in accept or b"could not open directory" in finished.stderr:
+        is_incomplete = finished.stderr and re.search(_INCOMPLETE, finished.stderr)
+        if finished.status not in accept or is_incomplete:
             raise FileError(
                 self._folder, f"git: {finished.stderr.decode(errors='replace').strip()}"
             )
@@ -59,7 +78,78 @@ def fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
+def line(output: bytes) -> str:
+    """The output of a command that prints one path."""
+    return os.fsdecode(output.removesuffix(b"\n"))
+
+
+class NamedRepository(NamedTuple):
+    git_dir: Path
+    top: Path | None
+    """None if it is bare."""
+
+
+def named_repository() -> NamedRepository | None:
+    """The one that GIT_DIR and GIT_WORK_TREE name. Its work tree need not have a `.git`."""
+    named_dir = os.environ.get("GIT_DIR")
+    named_top = os.environ.get("GIT_WORK_TREE")
+    if not (named_dir or named_top):
+        return None
+    return _find_named(Path.cwd(), named_dir, named_top)
+
+
+@cache
+def _find_named(here: Path, named_dir: str | None, named_top: str | None) -> NamedRepository:
+    def ask(*arguments: str, accept: Collection[int] = (0,)) -> str:
+        inherit = ("GIT_DIR", "GIT_WORK_TREE")
+        return line(git(here, *arguments, accept=accept, inherit=inherit))
+
+    if named_dir and not named_top:
+        # A hook may have moved down from the top, which git would now take this folder for.
+        for top in filter(_has_dot_git, (here, *here.parents)):
+            own = _dot_git_leads_to(top)
+            if own in ((here / named_dir).resolve(), (top / named_dir).resolve()):
+                return NamedRepository(own, top)
+    found_dir = ask("rev-parse", "--absolute-git-dir")
+    found_top = ask("rev-parse", "--show-toplevel", accept=(0, 128))
+    return NamedRepository(Path(found_dir), Path(found_top) if found_top else None)
+
+
+def _dot_git_leads_to(top: Path) -> Path:
+    place = top / ".git"
+    if place.is_file():
+        place = top / os.fsdecode(place.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
+    return place.resolve()
+
+
+def _variables_for(folder: Path) -> dict[str, str]:
+    named = named_repository()
+    if named and folder == named.top:
+        return {"GIT_DIR": str(named.git_dir), "GIT_WORK_TREE": str(named.top)}
+    if named and folder == named.git_dir:
+        return {"GIT_DIR": str(named.git_dir)}
+    return {}
+
+
+def git_dir(folder: Path) -> Path:
+    """That of the repository which git uses in this folder."""
+    if (named := named_repository()) and folder == Path.cwd():
+        return named.git_dir
+    return Path(line(git(folder, "rev-parse", "--absolute-git-dir")))
+
+
+def current_top() -> Path | None:
+    """The top of the work tree that `git commit` would commit here."""
+    named = named_repository()
+    return named.top if named else top_of(Path.cwd())
+
+
 def is_top(folder: str | Path) -> bool:
+    named = named_repository()
+    return _has_dot_git(folder) or bool(named and named.top == Path(folder))
+
+
+def _has_dot_git(folder: str | Path) -> bool:
     dot_git = os.path.join(folder, ".git")
     return os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD"))
 

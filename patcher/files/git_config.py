@@ -1,29 +1,58 @@
 """The folders of rules in git's config. Rules are code, and a clone cannot set that."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from patcher.errors import PatcherError
-from patcher.files import git
+from patcher.files import git, submodules
+from patcher.files.process import NotInstalled
+
+_QUESTION = ("config", "-z", "--path", "--get-all", "patcher.rules")
 
 
 def configured_rules(paths: Iterable[Path]) -> list[str]:
     """The folders that `git config patcher.rules` names for the repositories of these paths."""
-    folders: list[str] = []
-    # Asked at the top: further down, a clone could hold files that git takes for a repository.
-    for place in dict.fromkeys(git.top_of(path) or _nearest_folder(path) for path in paths):
-        try:
-            running = git.Running(place, "config", "-z", "--path", "patcher.rules")
-        except PatcherError:  # a plain folder can be checked without git
-            return []
-        with running:
-            folders += filter(None, git.fields(running.output(accept=(0, 1))))
+    places: dict[Path, None] = {}
+    for start in dict.fromkeys(map(_start, paths)):
+        places |= dict.fromkeys(_places_to_ask(start))
+    folders = [folder for place in places for folder in _values(place)]
     for folder in folders:
         if not os.path.isabs(folder):
             raise PatcherError(f"git config patcher.rules is {folder}; it must be an absolute path")
     return list(dict.fromkeys(folders))
 
 
-def _nearest_folder(path: Path) -> Path:
-    return next(place for place in (path, *path.parents) if os.path.isdir(place))
+def _places_to_ask(folder: Path) -> Iterator[Path]:
+    if (named := git.named_repository()) and folder == Path.cwd():
+        yield named.top or named.git_dir
+    # Asked at the top: further down, a clone could hold files that git takes for a repository.
+    if top := git.top_of(folder):
+        yield from submodules.with_superprojects(top)
+        yield from submodules.checked_out_under(top, folder)
+    else:
+        yield folder
+
+
+def _values(place: Path) -> list[str]:
+    try:
+        probe = git.Running(place, "rev-parse", "--git-dir")
+    except NotInstalled:
+        if git.is_top(place):
+            raise
+        return []  # a plain folder can be checked without git
+    with probe, git.Running(place, *_QUESTION) as question:
+        # `git config` passes over a repository that git refuses, such as another user's.
+        try:
+            probe.output()
+        except PatcherError as error:
+            if git.is_top(place) or "not a git repository (or any" not in str(error):
+                raise
+        return [value for value in git.fields(question.output(accept=(0, 1))) if value]
+
+
+def _start(path: Path) -> Path:
+    """The folder to look from. A hook may name thousands of files, and they share one."""
+    if os.path.isdir(path):
+        return path
+    return git.top_of(path) or next(place for place in path.parents if os.path.isdir(place))

@@ -6,9 +6,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired, call
+from threading import Thread
 from typing import IO, NamedTuple, Self
 
 from patcher.errors import PatcherError
+
+
+class NotInstalled(PatcherError):
+    pass
 
 
 class Finished(NamedTuple):
@@ -33,6 +38,8 @@ class Process:
         has_input: bool = False,
     ) -> None:
         self._program = Path(command[0]).name
+        self._stderr_reader: Thread | None = None
+        self._stderr = b""
         try:
             self._child = Popen(
                 command,
@@ -45,21 +52,33 @@ class Process:
             )
         except OSError as error:
             cause = f"cannot run {self._program} ({error.strerror}): is it installed?"
-            raise PatcherError(cause) from None
+            raise NotInstalled(cause) from None
 
     def ask(self, question: bytes) -> IO[bytes]:
         """Send a line to a child that answers as it goes. Returns the stream of its answers."""
         assert self._child.stdin and self._child.stdout
+        if stderr := self._child.stderr:
+            # Nobody else reads it between the answers, and a full pipe would stop the child.
+            self._child.stderr = None
+            self._stderr_reader = Thread(target=self._read_stderr, args=[stderr], daemon=True)
+            self._stderr_reader.start()
         with suppress(BrokenPipeError):  # it has ended, and the empty answer will say so
             self._child.stdin.write(question + b"\n")
             self._child.stdin.flush()
         return self._child.stdout
+
+    def _read_stderr(self, stream: IO[bytes]) -> None:
+        with stream:
+            self._stderr = stream.read()
 
     def finish(self, seconds: float, stdin: bytes | None = None) -> Finished:
         try:
             stdout, stderr = self._child.communicate(stdin, timeout=seconds)
         except TimeoutExpired:
             raise PatcherError(f"{self._program} was stopped after {seconds:g} s") from None
+        if self._stderr_reader:
+            self._stderr_reader.join(seconds)
+            stderr = self._stderr
         return Finished(self._child.returncode, stdout, stderr)
 
     def __enter__(self) -> Self:

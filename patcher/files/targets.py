@@ -65,7 +65,12 @@ def _search(given: Path, names: Collection[str], origin: Origin) -> list[Found]:
     if is_folder and not found:
         first = sorted(names)[:5]
         wanted = ", ".join(first) + (f" or {len(names) - 5} others" if len(names) > 5 else "")
-        raise FileError(given, f"found none of {wanted}: is this a Lucene source tree?")
+        raise FileError(
+            given,
+            f"found none of {wanted}: is this a Lucene source tree? "
+            "For a project that only depends on Lucene, build a jar of fixed classes with: "
+            "patcher overlay --release VERSION -o FILE.jar",
+        )
     if not is_folder and given.suffix.lower() == ".jar":
         raise FileError(
             given, "patcher reads source, not jars; try `patcher verify --release VERSION`"

@@ -1,7 +1,9 @@
-"""The files on disk, and those that a sparse checkout leaves in the index.
+"""The files on disk, and those that git keeps off it: by a sparse checkout, or in a submodule.
 
 A search skips hidden folders and what git ignores. In a work tree, git does the listing.
 """
+
+from __future__ import annotations
 
 import os
 import stat
@@ -9,14 +11,25 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from patcher.console import plain, warn
 from patcher.errors import FileError, relative, shell_command
-from patcher.files import git
-from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE, Found, Origin, is_hidden
+from patcher.files import git, submodules
+from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE, Found, Origin, follow_links, is_hidden
+
+if TYPE_CHECKING:
+    from patcher.files.index import Index
 
 _TRACKED = ("ls-files", "-z", "-t", "--stage")
-_LINK, _SUBMODULE = "120000", "160000"
+
+
+class _LeftOut(NamedTuple):
+    """An entry of the index that git keeps off the disk."""
+
+    top: Path
+    path: Path
+    is_submodule: bool
 
 
 def read_disk(path: Path) -> bytes | None:
@@ -59,6 +72,7 @@ class WorkTree(Origin):
         self._noted: set[Path] = set()
         self._tracked, self._untracked = cache(self._list_tracked), cache(self._list_untracked)
         self._skipped = cache(self._list_skipped)
+        self._index = cache(self._open_index)
 
     @contextmanager
     def listing(self, folder: Path) -> Iterator[None]:
@@ -71,42 +85,61 @@ class WorkTree(Origin):
             yield
 
     def read(self, path: Path) -> bytes | None:
-        if (data := read_disk(path)) is not None or not (left_out := self._left_out(path)):
+        if (data := read_disk(path)) is not None:
             return data
-        top, blob = left_out
-        if int(git.git(top, "cat-file", "-s", blob)) > MAX_FILE_BYTES:
-            raise FileError(path, TOO_LARGE)
-        return git.git(top, "cat-file", "blob", blob)
+        resolved = self.resolve(path)
+        if left_out := self._left_out(resolved):
+            return self._index(left_out.top).read(resolved)
+        return read_disk(resolved)
 
     def resolve(self, path: Path) -> Path:
-        return Path(os.path.realpath(path))
+        if os.path.exists(path):
+            return Path(os.path.realpath(path))
+        return follow_links(path.absolute(), self._link_at)
+
+    def _link_at(self, path: Path) -> str | None:
+        if os.path.lexists(path):
+            return os.readlink(path) if os.path.islink(path) else None
+        left_out = self._left_out(path)
+        return self._index(left_out.top).link_at(path) if left_out else None
 
     def is_folder(self, path: Path) -> bool:
+        resolved = self.resolve(path)
         try:
-            return stat.S_ISDIR(os.stat(path).st_mode)
+            return stat.S_ISDIR(os.stat(resolved).st_mode)
         except OSError as error:
-            if self._left_out(path):
-                return False
-            if (top := git.top_of(path)) and any(
-                self._left_out(top / _name(entry)) for entry in self._tracked_under(top, path)
+            if left_out := self._left_out(resolved):
+                return self._index(left_out.top).is_folder(resolved)
+            if (top := git.top_of(resolved)) and any(
+                self._left_out(top / _name(entry)) for entry in self._tracked_under(top, resolved)
             ):
                 return True
             raise FileError(path, error) from None
 
-    def search(self, path: Path, names: Collection[str]) -> list[Found]:
-        top = git.top_of(path)
+    def search(self, path: Path, names: Collection[str], *, nested: bool = True) -> list[Found]:
         if not self.is_folder(path):
-            return [Found(path, top)] if path.name in names else []
+            if path.name not in names:
+                return []
+            if left_out := self._left_out(path.parent):  # it is in a submodule
+                return self._index(left_out.top).search(path, names)
+            return [Found(path, git.top_of(path))]
+        path = self.resolve(path)
+        if left_out := self._left_out(path):
+            return self._index(left_out.top).search(path, names, nested=nested)
+        top = git.top_of(path)
         if top and (path == top or self._tracked_under(top, path) or self._untracked(top, path)):
-            return list(self._ask_git(top, path, names))
-        return list(self._walk(path, names))  # outside git, or ignored but asked for by name
+            return list(self._ask_git(top, path, names, nested))
+        return list(self._walk(path, names, nested))  # outside git, or ignored but asked for
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
-        missing = [path for path in paths if not os.path.lexists(path) and self._left_out(path)]
-        if not (missing and (top := git.top_of(missing[0]))):
+        missing = [left_out for path in paths if (left_out := self._left_out(path))]
+        if not missing:
             return None
+        top = missing[0].top
+        if missing[0].is_submodule:
+            return submodules.update_command(top, missing[0].path)
         start = ["git"] if top == Path.cwd() else ["git", "-C", relative(top)]
-        names = sorted(path.relative_to(top) for path in missing)
+        names = sorted(each.path.relative_to(top) for each in missing if each.top == top)
         if git.git(top, "config", "--bool", "core.sparseCheckout", accept=(0, 1)) == b"true\n":
             wanted = (name.parent if name.parent.name else name for name in names)
             places = dict.fromkeys(place.as_posix() for place in wanted)
@@ -125,24 +158,49 @@ class WorkTree(Origin):
     def _list_untracked(self, top: Path, folder: Path) -> list[str]:
         return self._git_lists(top, _untracked_in(top, folder)).split("\0")[:-1]
 
-    def _list_skipped(self, top: Path) -> dict[str, str]:
-        """The blob id of each file that git is told to keep off the disk."""
-        entries = _entries_with(self._tracked(top), ["S 100"])
-        return {_name(e): e.split()[2] for e in entries if e.startswith("S 100")}
+    def _list_skipped(self, top: Path) -> dict[str, bool]:
+        """The entries that may be off the disk, each with whether it is a submodule."""
+        skipped = {}
+        for entry in _entries_with(self._tracked(top), ["S 1", f" {git.SUBMODULE} "]):
+            tag, mode, _ = entry.split(" ", 2)
+            if tag == "S" or mode == git.SUBMODULE:
+                skipped[_name(entry)] = mode == git.SUBMODULE
+        return skipped
+
+    def _open_index(self, top: Path) -> Index:
+        import weakref
+
+        from patcher.files.index import Index
+        from patcher.files.objects import ObjectStore
+
+        objects = ObjectStore(git.git_dir(top))
+        weakref.finalize(self, objects.close)
+        return Index(objects, top, self)
 
     def _tracked_under(self, top: Path, folder: Path, marks: Iterable[str] = "\t") -> list[str]:
         prefix = "" if folder == top else folder.relative_to(top).as_posix() + "/"
         entries = _entries_with(self._tracked(top), marks)
         return [entry for entry in entries if _name(entry).startswith(prefix)]
 
-    def _left_out(self, path: Path) -> tuple[Path, str] | None:
-        """The work tree and the blob id of such a file."""
-        top = git.top_of(path)
-        blob = top and self._skipped(top).get(path.relative_to(top).as_posix())
-        return (top, blob) if top and blob else None
+    def _left_out(self, path: Path) -> _LeftOut | None:
+        """The entry off the disk that a path is, or lies in."""
+        if os.path.lexists(path) and not os.path.isdir(path):
+            return None
+        if not ((top := git.top_of(path)) and (skipped := self._skipped(top))):
+            return None
+        name = path.relative_to(top)
+        # A submodule that is checked out would have been the top.
+        for place in (name, *name.parents):
+            if skipped.get(place.as_posix()):
+                return _LeftOut(top, top / place, True)
+        if name.as_posix() in skipped and not os.path.lexists(path):
+            return _LeftOut(top, path, False)
+        return None
 
-    def _ask_git(self, top: Path, folder: Path, names: Collection[str]) -> Iterator[Found]:
-        marks = [*(f"{name}\0" for name in names), f" {_LINK} ", f" {_SUBMODULE} "]
+    def _ask_git(
+        self, top: Path, folder: Path, names: Collection[str], nested: bool
+    ) -> Iterator[Found]:
+        marks = [*(f"{name}\0" for name in names), f" {git.LINK} ", f" {git.SUBMODULE} "]
         tracked = dict.fromkeys(
             f"{top}/{_name(e)}" for e in self._tracked_under(top, folder, marks)
         )
@@ -152,13 +210,13 @@ class WorkTree(Origin):
             if name.rpartition("/")[2] in names or os.path.isdir(f"{top}/{name}")
         ]
         for path in map(Path, (*tracked, *untracked)):
-            is_of_use = path.name in names or os.path.isdir(path)
-            if (
-                is_of_use
-                and not is_hidden(path.relative_to(folder).as_posix())
-                and self._exists(path)
-            ):
-                yield from self._visit(path, top, names)
+            if is_hidden(path.relative_to(folder).as_posix()):
+                continue
+            if self._skipped(top).get(path.relative_to(top).as_posix()):
+                if nested and not path.name.startswith("."):
+                    yield from self.search(path, names)
+            elif (path.name in names or os.path.isdir(path)) and self._exists(path):
+                yield from self._visit(path, top, names, nested)
 
     def _exists(self, path: Path) -> bool:
         """False for a tracked file that was deleted. One that cannot be reached is an error."""
@@ -170,7 +228,7 @@ class WorkTree(Origin):
             raise FileError(path, error) from None
         return True
 
-    def _walk(self, start: Path, names: Collection[str]) -> Iterator[Found]:
+    def _walk(self, start: Path, names: Collection[str], nested: bool) -> Iterator[Found]:
         found, pending = [], [str(start)]
         while pending:
             try:
@@ -188,9 +246,11 @@ class WorkTree(Origin):
                 elif not entry.name.startswith("."):
                     pending.append(entry.path)
         for path in sorted(found):
-            yield from self._visit(Path(path), None, names)
+            yield from self._visit(Path(path), None, names, nested)
 
-    def _visit(self, path: Path, top: Path | None, names: Collection[str]) -> Iterator[Found]:
+    def _visit(
+        self, path: Path, top: Path | None, names: Collection[str], nested: bool
+    ) -> Iterator[Found]:
         """A wanted file is a result, and a nested work tree is searched by its own rules."""
         if not os.path.isdir(path):
             if path.name in names:
@@ -198,8 +258,8 @@ class WorkTree(Origin):
         elif path.name.startswith("."):
             return
         elif not path.is_symlink():
-            if git.is_top(path):
-                yield from self._ask_git(path, path, names)
+            if nested and git.is_top(path):
+                yield from self._ask_git(path, path, names, nested)
         elif not path.is_relative_to(path.resolve()) and path not in self._noted:
             self._noted.add(path)  # a link to a folder above hides nothing, so it gets no note
             warn(f"note: {plain(relative(path))} is a link to a folder; name it to search it")

@@ -77,11 +77,41 @@ def test_the_apply_hook_fixes_and_takes_args(repo, install_hook):
 
 
 @pytest.mark.installs
+@pytest.mark.parametrize("hook", ["patcher-check", "patcher-apply"])
+@pytest.mark.parametrize("pass_filenames", [False, True])
+def test_settings_count_only_once_they_are_staged(repo, install_hook, hook, pass_filenames):
+    install_hook(id=hook, pass_filenames=pass_filenames)
+    (repo / "patcher.toml").write_text('ignore = ["lockstep", "rarer-term", "hnsw-rethrow"]')
+    blocked = commit(repo, HITS)
+    assert blocked.returncode
+    assert "lockstep" in blocked.text
+    sh("git", "add", "patcher.toml", cwd=repo)
+    assert commit(repo, HITS).returncode == 0
+
+
+def test_no_hook_is_offered_for_a_push():
+    stages = re.findall(r"stages: \[(.*)\]", (ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert stages == ["pre-commit, pre-merge-commit, manual"] * 2
+
+
+def test_apply_can_fail_until_its_fixes_are_staged(repo):
+    assert patcher("apply", "--check-staged", cwd=repo).status == 1
+    assert patcher("check", cwd=repo).status == 0
+    assert patcher("apply", "--check-staged", cwd=repo).status == 1
+    sh("git", "add", "-u", cwd=repo)
+    assert patcher("apply", "--check-staged", cwd=repo).status == 0
+
+
+@pytest.mark.installs
 def test_the_override_for_staged_files_only(repo, install_hook):
     install_hook(id="patcher-check", always_run=False, pass_filenames=True, files=r"\.java$")
     assert commit(repo).returncode == 0
     assert commit(repo, "Other.java").returncode == 0
     assert "lockstep" in commit(repo, HITS).text
+    sh("git", "reset", "--hard", cwd=repo)
+    (repo / "CheckHits.java").symlink_to(HITS)
+    sh("git", "add", "CheckHits.java", cwd=repo)
+    assert "lockstep" in commit(repo).text
 
 
 @pytest.mark.installs
@@ -106,7 +136,7 @@ def test_the_recipe_keeps_the_hooks_of_a_tree_like_lucene_main(repo, project_rep
 
 @pytest.mark.parametrize("in_linked_worktree", [False, True])
 def test_the_plain_hook_judges_what_each_kind_of_commit_takes(
-    repo, monkeypatch, in_linked_worktree
+    each_git, repo, monkeypatch, in_linked_worktree
 ):
     hook = repo / ".git/hooks/pre-commit"
     hook.write_text("#!" + PAGE.split("```sh\n#!")[1].split("```")[0])

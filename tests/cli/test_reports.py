@@ -5,6 +5,7 @@ from urllib.parse import unquote
 import jsonschema
 import pytest
 from support import HITS, INDEX, change, fixture, patcher, results, snapshot
+from toy_rules import SHELF, TILL, Shop
 
 from patcher.jvm.maven import Artifact
 
@@ -95,3 +96,26 @@ def test_a_sarif_message_links_to_the_other_places(tree):
     (other,) = result["relatedLocations"]
     line = other["physicalLocation"]["region"]["startLine"]
     assert f"[CheckHits.java:{line}]({other['id']})" in result["message"]["text"]
+
+
+@pytest.fixture
+def latin1_shop(tmp_path):
+    """The message of `one` and the fix of `two` each hold a byte that is not UTF-8."""
+    shop = Shop(tmp_path)
+    shop.add_rule("one", (SHELF, 'a = f("caf\udce9")', "a = 2"))
+    shop.add_rule("two", (TILL, "10", 'f("caf\udce9")'))
+    return shop
+
+
+@pytest.mark.parametrize("report", ["sarif", "json", "github"])
+def test_a_byte_that_is_not_utf8_is_spelled_out(latin1_shop, report):
+    out = latin1_shop.run("check", "--format", report).out
+    assert r"\xe9" in out
+    assert r"\udc" not in out
+
+
+def test_sarif_offers_no_fix_that_it_cannot_spell(latin1_shop):
+    flags = ["--rules", latin1_shop.rules, "--select", "two"]
+    (result,) = sarif(latin1_shop.top, *flags)["runs"][0]["results"]
+    assert "fixes" not in result
+    assert latin1_shop.run("apply", "--select", "two").status == 0

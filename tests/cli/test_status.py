@@ -1,8 +1,11 @@
 import json
+import os
 
 import pytest
-from support import change, patcher, sh
+from support import PATCHER, ROOT, change, patcher, sh
 from toy_rules import FILES, SHELF, TILL, Shop
+
+pytestmark = pytest.mark.usefixtures("each_git")
 
 READS_ITS_NEIGHBOUR = """
 from patcher.rule import Finding, Rule, State
@@ -144,3 +147,33 @@ def test_a_verdict_that_asks_for_the_java_level_is_reused_within_that_level(shop
         refs.append(shop.commit())
     assert shop.states(*refs, command="status") == ["fixed", "fixed", "unknown"]
     assert shop.run("status", *refs).err.count("judged") == 2
+
+
+@pytest.mark.parametrize("ref", ["work", "work~0", "work^{tree}"])
+def test_a_name_of_both_a_tag_and_a_branch_is_an_error(shop, ref):
+    shop.git("tag", "work", "rel/v9.10")
+    run = shop.run("status", ref)
+    assert run.status == 2
+    assert "refs/tags/work or refs/heads/work" in run.err
+    assert shop.states("heads/work", "tags/work", command="status") == ["affected", "fixed"]
+
+
+def test_a_pattern_gives_tags_and_branches_and_tells_namesakes_apart(shop):
+    shop.git("tag", "work", "rel/v9.10")
+    shop.git("notes", "add", "-m", "Note")
+    shop.git("update-ref", "refs/remotes/origin/old", "HEAD")
+    shop.write("notes.txt", "unfinished")
+    shop.git("stash", "-u")
+    refs = {entry["ref"] for entry in shop.entries("*", command="status")}
+    tags = {"rel/v9.2", "rel/v9.10", "rel/v10", "refs/tags/work"}
+    assert refs == {"master", "refs/heads/work", "origin/old", *tags}
+
+
+def test_a_partial_clone_fetches_however_much_its_remote_prints(shop, tmp_path):
+    shop.git("config", "uploadpack.allowFilter", "true")
+    shop.git("clone", "--bare", "--filter=blob:none", shop.top.as_uri(), "../bare")
+    talkative = "printf %100000s >&2; git upload-pack"
+    shop.git("-C", "../bare", "config", "remote.origin.uploadpack", talkative)
+    command = [*PATCHER, "status", "--rules", shop.rules, "--select", "one", "rel/v9.10"]
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "tests")}
+    assert "fixed A" in sh("timeout", "60", *command, cwd=tmp_path / "bare", env=environment).text

@@ -8,6 +8,8 @@ import pytest
 from support import HITS, INDEX, SIMILARITY, change, commit_all, patcher, results, sh, snapshot
 from toy_rules import FILES, SHELF, TILL, Shop
 
+pytestmark = pytest.mark.usefixtures("each_git")
+
 
 @pytest.fixture
 def shop(tmp_path):

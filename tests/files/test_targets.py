@@ -57,6 +57,7 @@ def test_a_folder_without_targets_is_an_error(tmp_path):
     run = patcher("check", tmp_path)
     assert run.status == 2
     assert "found none of" in run.err
+    assert "patcher overlay --release" in run.err
 
 
 def test_a_named_file_that_no_rule_wants_is_passed_over(tmp_path):
@@ -115,7 +116,8 @@ def test_odd_paths(tmp_path, name, in_git):
     fixture("lockstep", "main", tmp_path / name)
     if in_git:
         commit_all(tmp_path)
-    assert found("--", name, cwd=tmp_path) == [f"{name}/CheckHits.java"]
+    shown = name.replace("\udce9", r"\xe9")
+    assert found("--", name, cwd=tmp_path) == [f"{shown}/CheckHits.java"]
     assert patcher("check", cwd=tmp_path).out.count("\n") == 11
     assert_diff_equals_apply(tmp_path)
 

@@ -1,10 +1,11 @@
 from argparse import Namespace
 from contextlib import ExitStack
 from importlib import import_module
+from pathlib import Path
 
 from patcher.console import say
 from patcher.errors import FileError
-from patcher.files import git
+from patcher.files import git, submodules
 from patcher.files.origin import Origin
 from patcher.files.targets import resolve_given
 from patcher.files.worktree import WorkTree
@@ -33,8 +34,18 @@ def _origin(args: Namespace, cleanup: ExitStack) -> Origin:
         work_tree = WorkTree()
         cleanup.enter_context(work_tree.listing(first))
         return work_tree
-    from patcher.files.snapshots import Index, Repository
+    from patcher.files.index import Index
+    from patcher.files.objects import ObjectStore
 
-    if not (top := git.top_of(first)):
-        raise FileError(first, "--staged needs a git work tree, and this is in none")
-    return Index(cleanup.enter_context(Repository(top)), top)
+    top = _committing_top(first)
+    return Index(cleanup.enter_context(ObjectStore(git.git_dir(top))), top, WorkTree())
+
+
+def _committing_top(path: Path) -> Path:
+    """Whose index to read. From a superproject, a submodule is what is staged for it there."""
+    if not (top := git.top_of(path)):
+        raise FileError(path, "--staged needs a git work tree, and this is in none")
+    current = git.current_top()
+    if current and current in submodules.with_superprojects(top):
+        return current
+    return top

@@ -1,8 +1,7 @@
 """Every rule's verdict on every target, for programs."""
 
-import json
-
 from patcher.cli.reports import Report, full_message
+from patcher.console import json_text
 
 
 def render(report: Report) -> str:
@@ -17,4 +16,4 @@ def render(report: Report) -> str:
         }
         for result in report.results
     ]
-    return json.dumps({"results": entries}, indent=2)
+    return json_text({"results": entries})

@@ -1,6 +1,5 @@
 """Findings as SARIF 2.1.0, each with its fix as replacements."""
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from urllib.parse import quote
 
 from patcher import __version__
 from patcher.cli.reports import Report, explanation, file_of, full_message, labelled, places
+from patcher.console import has_raw_bytes, json_text
 from patcher.edit import Edit
 from patcher.engine.plan import Result
 from patcher.errors import relative
@@ -36,7 +36,7 @@ def render(report: Report) -> str:
         "defaultEncoding": "utf-8",
         "results": results,
     }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    return json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(rule: Rule) -> Json:
@@ -78,6 +78,8 @@ def _fixes(result: Result, offered: list[Edit]) -> Json:
     if not (result.option and result.alone):
         return {}
     own = [edit for edits in result.alone.edits.values() for edit in edits]
+    if any(has_raw_bytes(edit.text) for edit in own):  # SARIF's text cannot hold such a byte
+        return {}
     if any(
         a.file is b.file and a.start <= b.end and b.start <= a.end for a in own for b in offered
     ):

@@ -1,0 +1,32 @@
+"""What `git commit` would record."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from patcher.files import git
+from patcher.files.objects import ObjectStore, new_entries
+from patcher.files.origin import Origin
+from patcher.files.stored import StoredTree
+
+_LISTING = (
+    "diff-index",
+    "--cached",
+    "-z",
+    "-r",  # a sparse index has one entry for a whole folder
+    "--ita-invisible-in-index",  # `git add -N` only announces a file; ls-files would list it
+    "--ignore-submodules=none",
+)
+
+
+class Index(StoredTree):
+    """`disk` is the work tree that goes with it."""
+
+    def __init__(self, objects: ObjectStore, top: Path, disk: Origin) -> None:
+        # `git commit -a` and `git commit FILE` give their hooks an index of their own.
+        inherit = ["GIT_INDEX_FILE"] if top == git.current_top() else []
+        listing = git.git(top, *_LISTING, objects.empty_tree(), "--", inherit=inherit)
+        super().__init__(objects, top, new_entries(listing))
+        self._disk = disk
+
+    def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
+        return self._disk.how_to_fetch(paths)

@@ -1,0 +1,107 @@
+"""Read the objects of one git repository."""
+
+import os
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from patcher.errors import FileError, relative, shell_command
+from patcher.files.git import Running, fields
+from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
+
+# A submodule's `core.worktree` may name a folder that is gone, and git would stop at that.
+_IN_GIT_DIR = ("--git-dir=.", "--work-tree=.")
+
+
+class Entry(NamedTuple):
+    mode: str
+    id: str
+
+
+class Object(NamedTuple):
+    id: str
+    kind: str
+    data: bytes
+
+
+class ObjectStore(ExitStack):
+    """Use it in a `with`. Only with `may_fetch` does a partial clone call its remote."""
+
+    def __init__(self, git_dir: Path, *, may_fetch: bool = False) -> None:
+        super().__init__()
+        self.git_dir = git_dir
+        self.may_fetch = may_fetch
+        self._reader = self.enter_context(self._start("cat-file", "--batch"))
+        self._blobs: dict[str, bytes] = {}
+        self._folders: dict[str, dict[str, Entry]] = {}
+
+    def git(self, *arguments: str, stdin: bytes | None = None) -> bytes:
+        with self._start(*arguments) as running:
+            return running.output(stdin=stdin)
+
+    def _start(self, *arguments: str) -> Running:
+        return Running(self.git_dir, *_IN_GIT_DIR, *arguments, may_fetch=self.may_fetch)
+
+    def empty_tree(self) -> str:
+        return self.git("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def find(self, name: str, shown: Path | None = None) -> Object | None:
+        """The object that git knows by this name, if any."""
+        if "\n" in name:
+            return None
+        answers = self._reader.ask(os.fsencode(name))
+        header = answers.readline().decode(errors="replace").split()
+        if not header:
+            self._explain_end()
+            return None
+        if not header[-1].isdigit():  # missing, or ambiguous
+            return None
+        size = int(header[-1])
+        if size > MAX_FILE_BYTES:
+            raise FileError(shown or name, TOO_LARGE)
+        return Object(header[0], header[1], answers.read(size + 1)[:-1])
+
+    def _explain_end(self) -> None:
+        """Raise git's error. But where it may not fetch, git 2.39 ends in place of "missing"."""
+        try:
+            self._reader.output(accept=())
+        except FileError as error:
+            if self.may_fetch or "from promisor remote" not in str(error):
+                raise
+        self._reader = self.enter_context(self._start("cat-file", "--batch"))
+
+    def blob(self, entry: Entry, path: Path) -> bytes:
+        if entry.id not in self._blobs:
+            self._blobs[entry.id] = self._content(entry, path)
+        return self._blobs[entry.id]
+
+    def folder(self, entry: Entry, path: Path) -> dict[str, Entry]:
+        """The entries of a tree object, by name."""
+        if entry.id not in self._folders:
+            id_bytes = len(entry.id) // 2
+            rows = re.findall(
+                rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, self._content(entry, path)
+            )
+            self._folders[entry.id] = {
+                os.fsdecode(name): Entry(mode.decode().zfill(6), raw_id.hex())
+                for mode, name, raw_id in rows
+            }
+        return self._folders[entry.id]
+
+    def _content(self, entry: Entry, path: Path) -> bytes:
+        if found := self.find(entry.id, path):
+            return found.data
+        fetch = shell_command(["git", "-C", relative(self.git_dir), "cat-file", "-s", entry.id])
+        raise FileError(
+            path,
+            "git lists this file, but the repository lacks its content. "
+            f"In a partial clone, fetch it with: {fetch}",
+        )
+
+
+def new_entries(raw_diff: bytes) -> dict[str, Entry]:
+    """Each path of git's raw diff format, with its mode and id on the new side."""
+    parts = fields(raw_diff)
+    details = map(str.split, parts[::2])
+    return {name: Entry(d[1], d[3]) for d, name in zip(details, parts[1::2], strict=True)}
