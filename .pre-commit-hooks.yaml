@@ -1,5 +1,5 @@
 # The targets are rarely edited, so both hooks look at the whole tree on every commit.
-# They judge the index, which says nothing of a pushed ref, so pre-push is not offered.
+# They judge the index, which says nothing of a pushed ref, so neither runs at a push.
 # `types: []` keeps links and submodules among the file names, for those who pass them.
 - id: patcher-check
   name: patcher check

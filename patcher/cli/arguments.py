@@ -37,6 +37,12 @@ def _check(parser: ArgumentParser) -> None:
     _format(parser, "text", "json", "sarif", "github")
 
 
+def _apply(parser: ArgumentParser) -> None:
+    _paths_and_choices(parser)
+    summary = "for a hook: first run `check --staged`, and fail if it does"
+    parser.add_argument("--check-staged", action="store_true", help=summary)
+
+
 def _status(parser: ArgumentParser) -> None:
     refs = "a branch, tag or commit, or a pattern in quotes; default: the work tree"
     parser.add_argument("refs", nargs="*", metavar="REF", help=refs)
@@ -115,7 +121,7 @@ def _repeatable(parser: ArgumentParser, flag: str, metavar: str, summary: str) -
 _COMMANDS = {
     "check": (_check, "report the bugs; changes nothing", "--format json ~/lucene"),
     "diff": (_paths_and_choices, "print the fixes as a diff; changes nothing", "> fixes.diff"),
-    "apply": (_paths_and_choices, "write the fixes", "--select lockstep --fix A ~/lucene"),
+    "apply": (_apply, "write the fixes", "--select lockstep --fix A ~/lucene"),
     "status": (_status, "show which refs have which fix", "main 'releases/lucene/9.*'"),
     "accept": (
         _accept,

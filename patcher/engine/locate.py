@@ -50,9 +50,9 @@ class Locator:
 
     def _search(self, root: Path) -> dict[str, list[Path]]:
         by_name: dict[str, list[Path]] = {}
-        for path, top in self._sources.origin.search(root, self._names):
-            if top in (root, None):  # a nested repository is a tree of its own
-                by_name.setdefault(path.name, []).append(path)
+        # A nested repository is a tree of its own.
+        for path, _ in self._sources.origin.search(root, self._names, nested=False):
+            by_name.setdefault(path.name, []).append(path)
         return by_name
 
 

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError, relative, shell_command
-from patcher.files.git import Running, fields
+from patcher.files.git import SUBMODULE, Running, fields
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
 
 # A submodule's `core.worktree` may name a folder that is gone, and git would stop at that.
@@ -100,8 +101,15 @@ class ObjectStore(ExitStack):
         )
 
 
-def new_entries(raw_diff: bytes) -> dict[str, Entry]:
-    """Each path of git's raw diff format, with its mode and id on the new side."""
+def new_entries(raw_diff: bytes, names: Collection[str] | None = None) -> dict[str, Entry]:
+    """Each path of git's raw diff format, with its mode and id on the new side.
+
+    With `names`, only the files of these names, and whatever is or was a submodule.
+    """
     parts = fields(raw_diff)
-    details = map(str.split, parts[::2])
-    return {name: Entry(d[1], d[3]) for d, name in zip(details, parts[1::2], strict=True)}
+    entries = {}
+    for details, path in zip(parts[::2], parts[1::2], strict=True):
+        if names is None or path.rpartition("/")[2] in names or f"{SUBMODULE} " in details:
+            _, mode, _, new_id, _ = details.split()
+            entries[path] = Entry(mode, new_id)
+    return entries

@@ -20,7 +20,7 @@ _TAGS_AND_BRANCHES = ("refs/tags/", "refs/heads/", "refs/remotes/")
 
 
 class Ref(StoredTree):
-    """`entries` has only the files that a search wants. Any other is looked up on demand."""
+    """`entries` has only what a search wants. Any other file is looked up on demand."""
 
     def __init__(
         self, objects: ObjectStore, name: str, tree: str, top: Path, entries: dict[str, Entry]
@@ -60,15 +60,13 @@ class Repository(ObjectStore):
         trees = {name: self._tree_of(name, revision) for name, revision in revisions.items()}
         # Each tree is compared with the one before, so git skips the folders that are the same.
         pairs = [f"{old} {new}\n" for old, new in pairwise([self.empty_tree(), *trees.values()])]
-        wanted = ["*" + re.sub(r"[\\*?[]", r"\\\g<0>", name) for name in names]
-        changes = self.git(
-            "diff-tree", "--stdin", "-r", "-z", "--", *wanted, stdin="".join(pairs).encode()
-        )
+        command = ["diff-tree", "--stdin", "-r", "-z", "--ignore-submodules=none"]
+        changes = self.git(*command, stdin="".join(pairs).encode())
         refs = []
         entries: dict[str, Entry] = {}
-        by_ref = re.split(rb"[0-9a-f]{40,} [0-9a-f]{40,}\n", changes)[1:]
+        by_ref = _by_pair(changes, pairs)
         for (name, tree), changed in zip(trees.items(), by_ref, strict=True):
-            entries |= new_entries(changed)
+            entries |= new_entries(changed, names)
             present = {path: entry for path, entry in entries.items() if entry.mode != git.NO_FILE}
             refs.append(Ref(self, name, tree, top, present))
         return refs
@@ -109,6 +107,16 @@ class Repository(ObjectStore):
         if not matches:
             raise PatcherError(f"{plain(spec)}: no tag or branch matches")
         return matches
+
+
+def _by_pair(changes: bytes, pairs: Sequence[str]) -> Iterator[bytes]:
+    """Split the output of `diff-tree --stdin`, which repeats each pair above its changes."""
+    start = len(pairs[0])
+    for following in pairs[1:]:
+        end = changes.index(following.encode(), start)
+        yield changes[start:end]
+        start = end + len(following)
+    yield changes[start:]
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Links, submodules, partial clones and GIT_DIR: a verdict is as in a full checkout, or exit 2."""
 
+import json
 import shlex
 import shutil
 
@@ -92,6 +93,14 @@ def test_a_submodule_of_a_submodule(shop, outer, origin, state):
         outer = outer.with_name("linked")
     for path in (".", "libs", "libs/middle/vendor", NESTED):
         assert found(shop, *origin, path, cwd=outer) == [(NESTED, "affected")]
+
+
+def test_a_ref_has_its_submodules_too(shop, outer):
+    sh("git", "rm", "libs/middle", cwd=outer)
+    commit_all(outer)
+    run = patcher("status", "--rules", shop.rules, "--format", "json", "HEAD~", "HEAD", cwd=outer)
+    states = [entry["state"] for entry in json.loads(run.out)["results"] if entry["rule"] == "one"]
+    assert states[0] == "affected" != states[1]
 
 
 def test_a_path_in_a_submodule_is_judged_as_the_superproject_stages_it(shop, outer):

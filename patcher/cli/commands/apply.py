@@ -2,6 +2,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
+from patcher.cli.commands import check
 from patcher.cli.commands.shared import (
     announce_options,
     choices_from,
@@ -18,6 +19,10 @@ from patcher.files.writer import Replacement, remove_leftovers, replace_files
 
 
 def run(args: Namespace) -> int:
+    # The disk may be clean thanks to a fix or a setting that the commit lacks.
+    is_commit_open = args.check_staged and check.run(
+        Namespace(**vars(args), staged=True, format="text")
+    )
     choices, sources = choices_from(args), Sources()
     results, changes = plan_changes(args.paths, choices, sources)
     idle = rules_without_files(args.paths, results, choices, sources)
@@ -34,7 +39,7 @@ def run(args: Namespace) -> int:
     # Exit 2 means that nothing changed, so a report that cannot be written must not cause it.
     with suppress(OSError):
         say("\n".join([*_applied(results), summary + left + no_files_note(idle)]))
-    return int(unmet or still_open > 0)
+    return int(is_commit_open or unmet or still_open > 0)
 
 
 def _applied(results: list[Result]) -> Iterator[str]:

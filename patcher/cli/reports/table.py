@@ -1,12 +1,11 @@
 """What `status` prints: the state of each rule on each ref."""
 
-import json
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from patcher.console import count, paint, plain
+from patcher.console import count, json_text, paint, plain
 from patcher.rule import Commit, State
 
 _GAP = "  "
@@ -46,7 +45,7 @@ def as_json(cells: Sequence[Cell]) -> str:
         }
         for c in cells
     ]
-    return json.dumps({"results": entries}, indent=2)
+    return json_text({"results": entries})
 
 
 def as_text(cells: Sequence[Cell]) -> str:
