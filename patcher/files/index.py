@@ -24,8 +24,10 @@ class Index(StoredTree):
     def __init__(self, objects: ObjectStore, top: Path, disk: Origin) -> None:
         # `git commit -a` and `git commit FILE` give their hooks an index of their own.
         inherit = ["GIT_INDEX_FILE"] if top == git.current_top() else []
-        listing = git.git(top, *_LISTING, objects.empty_tree(), "--", inherit=inherit)
-        super().__init__(objects, top, new_entries(listing))
+        # git lists it in the background until the first file is asked for.
+        listing = git.Running(top, *_LISTING, objects.empty_tree(), "--", inherit=inherit)
+        objects.enter_context(listing)
+        super().__init__(objects, top, lambda: new_entries(listing.output()))
         self._disk = disk
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:

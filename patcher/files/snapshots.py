@@ -25,7 +25,7 @@ class Ref(StoredTree):
     def __init__(
         self, objects: ObjectStore, name: str, tree: str, top: Path, entries: dict[str, Entry]
     ) -> None:
-        super().__init__(objects, top, entries)
+        super().__init__(objects, top, lambda: entries)
         self.name = name
         self._looked_up: dict[str, Entry | None] = {"": Entry(git.FOLDER, tree)}
 

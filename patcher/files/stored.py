@@ -1,8 +1,8 @@
 """Files as git stores them. Links and submodules lead where they would in a full checkout."""
 
 import os
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
 from patcher.errors import FileError
@@ -14,14 +14,20 @@ from patcher.files.submodules import GITMODULES
 
 
 class StoredTree(Origin):
-    """`entries` has the files by their path from `top`, where they appear to be checked out."""
+    """The files appear to be checked out in `top`. `list_entries` gives them by path from there."""
 
-    def __init__(self, objects: ObjectStore, top: Path, entries: dict[str, Entry]) -> None:
+    def __init__(
+        self, objects: ObjectStore, top: Path, list_entries: Callable[[], dict[str, Entry]]
+    ) -> None:
         self._objects = objects
         self.top = top
-        self._entries = entries
+        self._list_entries = list_entries
         self._tree_in = cache(self._find_tree_in)
         self.link_at = cache(self._read_link)
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return self._list_entries()
 
     def read(self, path: Path) -> bytes | None:
         path = self.resolve(path)
@@ -108,7 +114,7 @@ class StoredTree(Origin):
         objects = objects_with(commit, top, self.top, self._objects, gitmodules)
         listing = ["diff-tree", "-r", "-z", "--ignore-submodules=none"]
         entries = new_entries(objects.git(*listing, objects.empty_tree(), commit, "--"))
-        return StoredTree(objects, top, entries)
+        return StoredTree(objects, top, lambda: entries)
 
     def _read_link(self, path: Path) -> str | None:
         tree, entry = self._find(path)

@@ -201,18 +201,19 @@ class WorkTree(Origin):
         self, top: Path, folder: Path, names: Collection[str], nested: bool
     ) -> Iterator[Found]:
         marks = [*(f"{name}\0" for name in names), f" {git.LINK} ", f" {git.SUBMODULE} "]
-        tracked = dict.fromkeys(
-            f"{top}/{_name(e)}" for e in self._tracked_under(top, folder, marks)
-        )
+        tracked = {
+            top / _name(entry): entry.split(" ")[1]
+            for entry in self._tracked_under(top, folder, marks)
+        }
         untracked = [
             f"{top}/{name}"
             for name in self._untracked(top, folder)
             if name.rpartition("/")[2] in names or os.path.isdir(f"{top}/{name}")
         ]
-        for path in map(Path, (*tracked, *untracked)):
+        for path in (*tracked, *map(Path, untracked)):
             if is_hidden(path.relative_to(folder).as_posix()):
                 continue
-            if self._skipped(top).get(path.relative_to(top).as_posix()):
+            if tracked.get(path) == git.SUBMODULE:
                 if nested and not path.name.startswith("."):
                     yield from self.search(path, names)
             elif (path.name in names or os.path.isdir(path)) and self._exists(path):
