@@ -24,7 +24,9 @@ def rule_folders(args: Namespace) -> list[str]:
     if args.rules and args.command in ("new", "golden"):  # these write only where they are told
         return list(args.rules)
     paths = getattr(args, "paths", None) or [getattr(args, "path", None) or "."]
-    configured = configured_rules(Path(os.path.realpath(path)) for path in paths)
+    given = [resolve_given(path) for path in paths]
+    # A link and the file that it leads to may be in two repositories.
+    configured = configured_rules([*given, *(Path(os.path.realpath(path)) for path in given)])
     for folder in configured:
         if args.command != "new" and not os.path.isdir(folder):
             raise PatcherError(f"git config patcher.rules names {folder}, which is not a folder")
