@@ -35,7 +35,7 @@ def relied_on(fit: Fit, member: Member) -> dict[str, str]:
         if other is not member
     }
     if member.kind in ("method", "field"):
-        found[OWN_HEADER] = _own_header(fit, member)
+        found[OWN_HEADER] = _header(member, "_")  # a fork may change the name
     return found
 
 
@@ -47,7 +47,10 @@ def require_same_headers(source: Mapping[str, str], fit: Fit, member: Member) ->
         # Of several members with one name, the new code may mean just one.
         if key not in here and name_in(key) not in present:
             raise Decline(f"the new code may rely on {key}, which is not here")
-        if here.get(key, there) != there:
+        if here.get(key, there) == there:
+            continue
+        is_made_static = key == OWN_HEADER and here[key].replace("static ", "", 1) == there
+        if not is_made_static or _may_need_this(fit, member):
             raise Decline(_differs(key, there, here[key]))
 
 
@@ -93,12 +96,6 @@ def _key(member: Member, name: str) -> str:
 
 def name_in(key: str) -> str:
     return key.partition("(")[0].rpartition(".")[2]
-
-
-def _own_header(fit: Fit, member: Member) -> str:
-    """A fork may change the name, and add `static` where the new code needs no `this`."""
-    header = _header(member, "_")
-    return header if _may_need_this(fit, member) else header.replace("static ", "", 1)
 
 
 def _may_need_this(fit: Fit, member: Member) -> bool:

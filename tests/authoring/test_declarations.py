@@ -71,3 +71,9 @@ def test_what_the_new_code_cannot_depend_on_may_differ(tmp_path, new_line, old, 
     shop = forked(tmp_path, new_line, old, new)
     assert (run := shop.apply()).status == 0, run.err
     assert new_line in shop.file.read_text()
+
+
+def test_a_method_that_was_static_at_the_source_may_use_any_name(tmp_path):
+    shop = Workshop(tmp_path, SOURCE.replace("int sell", "static int sell"))
+    shop.new("close();", "close();\n    inherited();")
+    assert shop.apply().status == 0

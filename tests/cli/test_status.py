@@ -53,10 +53,11 @@ def test_json_has_each_ref_as_it_was_given(shop):
         ["rel/v10~", "one", "fixed", "A", "it is there"],
         ["rel/v9.10", "one", "fixed", "A", "it is there"],
         ["rel/v9.2^{tree}", "one", "affected", None, "one is missing"],
-        ["rel/v10", "one", "absent", None, "found no file named Shelf.java"],
+        ["rel/v10", "one", "unknown", None, "found no file named Shelf.java"],
     ]
     assert [*entries[0]] == ["ref", "rule", "state", "option", "message"]
-    assert shop.run("status", "rel/v9.10", "rel/v10").status == 0
+    assert shop.run("status", "rel/v9.10").status == 0
+    assert shop.run("status", "rel/v9.10", "rel/v10").status == 1
 
 
 def test_with_no_ref_it_shows_the_whole_work_tree(shop):
