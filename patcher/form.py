@@ -26,11 +26,11 @@ from functools import cached_property, partial
 from itertools import groupby
 
 from patcher.edit import Edit
-from patcher.engine.match import Matcher, Miss, Names, Taken
-from patcher.engine.pattern import ASSERTIONS, Kind, Part, Scope, Step, Word, link, words_of
-from patcher.engine.replay import Block, fill, replay
 from patcher.java import Member, Place, Unrecognised
 from patcher.java.tokens import Code
+from patcher.matching.matcher import Matcher, Miss, Names, Taken
+from patcher.matching.pattern import ASSERTIONS, Kind, Part, Scope, Step, Word, link, words_of
+from patcher.matching.replay import Block, fill, replay
 
 __all__ = ["Change", "Form", "Match", "fill"]
 

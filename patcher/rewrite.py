@@ -10,17 +10,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from patcher.edit import Edit, in_order, splice
-from patcher.engine import declarations, names
-from patcher.engine.piece import Piece, piece_of
-from patcher.engine.redo import add_member, has_own_comments, redo, remove_member
-from patcher.engine.sites import (
+from patcher.commits import declarations, names
+from patcher.commits.edit import add_member, has_own_comments, redo, remove_member
+from patcher.commits.find import (
     Site,
     find_sites,
     member_above,
     members,
     require_no_doubt,
 )
+from patcher.commits.piece import Piece, piece_of
+from patcher.edit import Edit, in_order, splice
 from patcher.errors import Decline
 from patcher.imports import Import, declared_imports, is_in_sight
 from patcher.java import JavaFile, Member, Place, Unrecognised

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from patcher.authoring.describe import described
+from patcher.commits.find import Unmatched
+from patcher.commits.names import import_users
+from patcher.commits.piece import compare
 from patcher.edit import in_order, past_comment, splice
-from patcher.engine.names import import_users
-from patcher.engine.piece import compare
-from patcher.engine.sites import Unmatched
 from patcher.errors import Decline
 from patcher.imports import declared_imports, is_in_sight
 from patcher.java import JavaFile, Member

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from patcher.engine import declarations, names
-from patcher.engine.sites import Site, Unmatched, copies, depth, find_sites, repeats
+from patcher.commits import declarations, names
+from patcher.commits.find import Site, Unmatched, copies, depth, find_sites, repeats
 from patcher.java import JavaFile, Member
 from patcher.rewrite import Rewrite, Source
 

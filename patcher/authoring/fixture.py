@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from patcher.authoring.change import Covered, with_lf
+from patcher.commits.declarations import name_in
+from patcher.commits.find import find_sites, members
 from patcher.edit import Edit, close_gap, in_order, introduction, past_comment, remove, splice
-from patcher.engine.declarations import name_in
-from patcher.engine.sites import find_sites, members
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Place
 from patcher.java.layout import next_line

@@ -14,6 +14,7 @@ NAME = r"[^\s\0-#%-/:-@\[-^`{-\x7f]+"
 TOKEN = rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S"
 
 _SPACED_TOKEN = re.compile(rf"\s*+({TOKEN})", re.S)
+_IDENTIFIER = re.compile(rf"(?!\d){NAME}")
 KEYWORDS = frozenset(
     """abstract assert break case catch class continue default do else enum extends false final
     finally for if implements instanceof interface new null private protected public return static
@@ -117,6 +118,11 @@ def tokens(code: str, start: int = 0, end: int | None = None) -> list[Token]:
 def words(text: str) -> list[str]:
     """What is left of a text when its layout and comments are gone."""
     return [token.text for token in tokens(mask(text).code)]
+
+
+def is_name(text: str) -> bool:
+    """Whether a token is an identifier or a primitive type."""
+    return text not in KEYWORDS and bool(_IDENTIFIER.fullmatch(text))
 
 
 def logical_lines(text: str) -> list[str]:

@@ -13,14 +13,14 @@ from functools import cache
 import pytest
 from support import CASES, RULES, patcher
 
-from patcher.engine.match import Matcher
-from patcher.engine.pattern import Kind, is_name
 from patcher.engine.repair import detect
 from patcher.errors import FileError
 from patcher.files.sources import Sources
 from patcher.java import JavaFile, Place
-from patcher.java.tokens import tokens
+from patcher.java.tokens import is_name, tokens
 from patcher.java.variables import locals_of
+from patcher.matching.matcher import Matcher
+from patcher.matching.pattern import Kind
 
 SAMPLE = int(os.environ.get("PATCHER_MUTATIONS", 12))
 OTHER_TOKEN = {"==": "!=", "!=": "==", "<": ">", ">": "<", "&&": "||", "||": "&&", "-": "+"}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from patcher import edit
 from patcher.edit import Edit
-from patcher.engine.match import Names
-from patcher.engine.pattern import ASSERTIONS, Kind, Word, words_of
 from patcher.java import Place
 from patcher.java.tokens import Code
+from patcher.matching.matcher import Names
+from patcher.matching.pattern import ASSERTIONS, Kind, Word, words_of
 
 _HOLE = r"\$+\w+"
 _CONTINUATION = r"\n +(?=&&|\?)"

@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 
-from patcher.engine.pattern import is_name
-from patcher.engine.piece import Fit, Piece, var_will_do
+from patcher.commits.piece import Fit, Piece, var_will_do
 from patcher.errors import Decline
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Node
-from patcher.java.tokens import tokens, words
+from patcher.java.tokens import is_name, tokens, words
 from patcher.java.variables import locals_of
 from patcher.tree import Tree
 

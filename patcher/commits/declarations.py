@@ -6,12 +6,11 @@ a missing `throws`. So each declaration must be as it was in the file that the c
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from patcher.engine import names
-from patcher.engine.pattern import is_name
-from patcher.engine.piece import Fit
+from patcher.commits import names
+from patcher.commits.piece import Fit
 from patcher.errors import Decline
 from patcher.java import Member
-from patcher.java.tokens import Code
+from patcher.java.tokens import Code, is_name
 from patcher.java.variables import locals_of
 
 OWN_HEADER = "its own header"

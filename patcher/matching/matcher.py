@@ -11,9 +11,9 @@ from functools import cache
 from operator import and_
 from typing import NamedTuple
 
-from patcher.engine.pattern import Kind, Step, is_name
 from patcher.java import Unrecognised
-from patcher.java.tokens import Code
+from patcher.java.tokens import Code, is_name
+from patcher.matching.pattern import Kind, Step
 
 Names = Mapping[str, str]
 """What each `$hole` stands for."""

@@ -12,11 +12,11 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 from typing import NamedTuple, TypeVar
 
-from patcher.engine.match import Matcher, Miss, Taken
-from patcher.engine.pattern import ASSERTIONS, Kind, Scope, Step, Word, is_name, link, words_of
 from patcher.java import Place, Unrecognised
 from patcher.java.masking import mask
-from patcher.java.tokens import Code, Token, logical_lines, tokens, words
+from patcher.java.tokens import Code, Token, is_name, logical_lines, tokens, words
+from patcher.matching.matcher import Matcher, Miss, Taken
+from patcher.matching.pattern import ASSERTIONS, Kind, Scope, Step, Word, link, words_of
 
 T = TypeVar("T")
 BOUNDARIES = ("{", "}", ";", "")

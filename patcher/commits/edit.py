@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
+from patcher.commits.piece import Fit, compare
 from patcher.edit import Edit, comments, introduction, past_comment, remove
-from patcher.engine.piece import Fit, compare
 from patcher.errors import Decline
 from patcher.java import JavaFile, Member, Place
 from patcher.java.layout import (

@@ -9,12 +9,11 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from patcher.java.tokens import KEYWORDS, NAME, TOKEN
+from patcher.java.tokens import TOKEN, is_name
 
 ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assertNotNull")
 _MARKS = r"\([|?*]|[|?*]\)|\.\.\.(?: any)?(?: not\([^)]*\))?"
 _WORD = re.compile(f"{_MARKS}|{TOKEN}")
-_IDENTIFIER = re.compile(rf"(?!\d){NAME}")
 _QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
 _MESSAGE = '(? "..." , ?)'
 
@@ -135,7 +134,3 @@ def _with_other_spellings(parts: Sequence[Part]) -> Iterator[Part]:
             yield from (opening, part, *rest)
         else:
             yield part
-
-
-def is_name(text: str) -> bool:
-    return text not in KEYWORDS and bool(_IDENTIFIER.fullmatch(text))

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from patcher.engine.names import meanings, moved_parameter, parts, renamings, shadowed
-from patcher.engine.piece import BOUNDARIES, Fit, Piece
+from patcher.commits.names import meanings, moved_parameter, parts, renamings, shadowed
+from patcher.commits.piece import BOUNDARIES, Fit, Piece
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.java.layout import line_end, line_start

@@ -1,0 +1,1 @@
+"""All that only the rules from `patcher new` need."""
