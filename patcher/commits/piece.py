@@ -81,6 +81,16 @@ class Side:
         return self.respelled({at: names[key] for at, key in enumerate(keys) if key in names})
 
 
+class Run(NamedTuple):
+    """Words that change: their indexes before and after. Either may be empty."""
+
+    old: range
+    new: range
+
+    def side(self, is_done: bool) -> range:
+        return self.new if is_done else self.old
+
+
 class Fit(NamedTuple):
     """A place that has one form of a piece."""
 
@@ -123,35 +133,38 @@ class Piece:
     """`sides`, and whatever else comes in pairs, is indexed by whether the change is made."""
 
     def __init__(self, before: str, after: str) -> None:
-        self.sides = Side(before), Side(after)
+        self.sides = self.old, self.new = Side(before), Side(after)
         self.changes_code = self.sides[0].words != self.sides[1].words
         self._steps: dict[tuple[bool, bool], Step] = {}
+
+    def side(self, is_done: bool) -> Side:
+        return self.new if is_done else self.old
 
     def renamed(self, names: Mapping[str, str]) -> Piece:
         return piece_of(*(side.renamed(names) for side in self.sides)) if names else self
 
     @cached_property
-    def runs(self) -> list[tuple[range, range]]:
+    def runs(self) -> list[Run]:
         """The words of each run of changed lines, before and after."""
         old, new = self.sides
         opcodes = compare(old.lines, new.lines).get_opcodes()
         return [
-            (range(old.starts[i1], old.starts[i2]), range(new.starts[j1], new.starts[j2]))
+            Run(range(old.starts[i1], old.starts[i2]), range(new.starts[j1], new.starts[j2]))
             for tag, i1, i2, j1, j2 in opcodes
             if tag != "equal"
         ]
 
     @cached_property
-    def edits(self) -> list[tuple[range, range]]:
+    def edits(self) -> list[Run]:
         """The same for each run of changed words."""
         found = []
         for old, new in self.runs:
             if len(old) * len(new) > _MOST_PAIRS:
-                found.append((old, new))
+                found.append(Run(old, new))
                 continue
             a, b = (s.words[r.start : r.stop] for s, r in zip(self.sides, (old, new), strict=True))
             opcodes = compare(a, b).get_opcodes()
-            found += [(old[i:j], new[k:m]) for tag, i, j, k, m in opcodes if tag != "equal"]
+            found += [Run(old[i:j], new[k:m]) for tag, i, j, k, m in opcodes if tag != "equal"]
         return found
 
     def changed(self, is_done: bool) -> set[int]:
