@@ -1,11 +1,11 @@
-"""`released/` is a user's rules folder as the first release wrote it. Never update it."""
+"""`1/` is a user's rules folder as the first release wrote it. Never update it."""
 
 import shutil
 from pathlib import Path
 
 from support import patcher
 
-FORMAT_1 = Path(__file__).with_name("released")
+FORMAT_1 = Path(__file__).with_name("1")
 
 
 def test_only_an_absent_golden_of_a_generated_rule_needs_an_update(tmp_path):
