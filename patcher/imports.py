@@ -11,8 +11,11 @@ from patcher.errors import Decline
 from patcher.java import JavaFile, Place
 from patcher.java.layout import Style
 from patcher.java.masking import Span
+from patcher.java.names import simple_name
+from patcher.java.variables import locals_of
 
 _IMPORT = re.compile(r"import\s+(static\s+)?([\w$.*\s]+);")
+_MODULE_IMPORT = re.compile(r"import\s+module\s+([\w.]+)")
 
 
 class Import(NamedTuple):
@@ -31,6 +34,10 @@ def declared_imports(file: JavaFile) -> Mapping[str, Span]:
     return {("static " if m[1] else "") + "".join(m[2].split()): m.span() for m in found}
 
 
+def imported_modules(file: JavaFile) -> list[str]:
+    return _MODULE_IMPORT.findall(file.skeleton, 0, file.body.start)
+
+
 def is_in_sight(file: JavaFile, name: str) -> bool:
     """Whether the simple name of this class means this class, all through the file."""
     present = declared_imports(file)
@@ -46,11 +53,10 @@ def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) ->
     rest_of_body = Place(rest, max((end for _, end in present.values()), default=0), len(rest.text))
     gone.update(_left_unused(file, present, edits))
     # An import whose every use is in the code that goes can make way for another of its name.
-    gone.update(
-        old
-        for old, new in product(present, {each.name for each in needed} - present.keys())
-        if _simple(old) == _simple(new) and _names(file.body, old) and not _names(rest_of_body, old)
-    )
+    for old, new in product(present, {each.name for each in needed} - present.keys()):
+        is_namesake = simple_name(old) == simple_name(new)
+        if is_namesake and _names(file.body, old) and not _names(rest_of_body, old):
+            gone.add(old)
     for name in sorted(gone):
         yield remove(file, *present.pop(name))
 
@@ -62,8 +68,10 @@ def import_edits(file: JavaFile, needed: Sequence[Import], edits: list[Edit]) ->
         if rival := _rival(file, present, name):
             raise Decline(f"the new code needs {name}, but the file {rival}")
         if not is_covered and name not in swapped and _names(rest_of_body, name):
-            raise Decline(f"importing {name} would change what `{_simple(name)}` means in the file")
-        missing += [] if is_covered else [name]
+            simple = simple_name(name)
+            raise Decline(f"importing {name} would change what `{simple}` means in the file")
+        if not is_covered:
+            missing.append(name)
     yield from _additions(file, present, missing)
 
 
@@ -84,11 +92,12 @@ def _may_be_ambiguous(file: JavaFile, present: Collection[str], name: str) -> bo
 
 def _rival(file: JavaFile, present: Collection[str], name: str) -> str | None:
     """What else the file means by this simple name."""
-    simple, is_static = _simple(name), name.startswith("static ")
+    simple = simple_name(name)
+    is_static = name.startswith("static ")
     if simple == "*":
         return None
     # Static imports of one name can be overloads of each other, if the file has chosen both.
-    if name not in present and (others := [o for o in present if _simple(o) == simple]):
+    if name not in present and (others := [o for o in present if simple_name(o) == simple]):
         return f"already imports another {simple} ({others[0]})"
     for member in file.outline:
         is_itself = name.removeprefix("static ") == f"{file.package}.{member.full_name}"
@@ -97,16 +106,13 @@ def _rival(file: JavaFile, present: Collection[str], name: str) -> str | None:
     variable = rf"{re.escape(simple)}\s*(?:=(?!=)|;)"
     if is_static or not file.body.has(variable):
         return None
-    from patcher.java.variables import locals_of
-
     is_taken = any(simple in locals_of(member).declared for member in file.containing(variable))
     return f"has a variable named {simple}" if is_taken else None
 
 
 def _names(code: Place, name: str) -> bool:
     """Whether code uses an import's simple name, other than behind a dot."""
-    simple = re.compile(rf"(?<![\w$.]){re.escape(_simple(name))}(?![\w$])")
-    return not name.endswith("*") and bool(simple.search(code.file.skeleton, code.start))
+    return not name.endswith("*") and code.has_bare(simple_name(name))
 
 
 def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -> Iterator[Edit]:
@@ -134,21 +140,17 @@ def _additions(file: JavaFile, present: dict[str, Span], names: Iterable[str]) -
 
 def _left_unused(file: JavaFile, imports: dict[str, Span], edits: list[Edit]) -> list[str]:
     removed = " ".join(file.text[edit.start : edit.end] for edit in edits)
-    if not (at_risk := [name for name in imports if _simple(name) in removed]):
+    if not (at_risk := [name for name in imports if simple_name(name) in removed]):
         return []
     after = splice(file, edits)
     return [name for name in at_risk if _is_used(name, file) and not _is_used(name, after)]
 
 
-def _simple(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
 def _is_used(name: str, file: JavaFile) -> bool:
     """In the code, or in a link of the docs: `{@link Name}`, or `[Name]` after `///`."""
-    if name.endswith("*") or file.mentions(_simple(name)):
+    if name.endswith("*") or file.mentions(simple_name(name)):
         return True
-    link = re.compile(rf"(?:@\w+[\s*/]+|[(,\[]\s*){re.escape(_simple(name))}\b")
+    link = re.compile(rf"(?:@\w+[\s*/]+|[(,\[]\s*){re.escape(simple_name(name))}\b")
     docs = (c for c in comments(file, 0, len(file.text)) if c.startswith(("/**", "///")))
     return any(map(link.search, docs))
 

@@ -64,12 +64,7 @@ def with_lf(file: JavaFile) -> JavaFile:
 
 def _covered(patch: Patch, paths: Sequence[str], left_out: dict[str, str]) -> Iterator[Covered]:
     files = {path: patch.files[path]() for path in paths}
-    for path, (old, new) in list(files.items()):
-        for other, (gone, still) in list(files.items()) if new and not old else ():
-            is_moved = gone and new and not still and gone.package == new.package
-            if is_moved and Path(other).name == Path(path).name:  # to another source folder
-                files[other] = Versions(gone, files.pop(path).new)
-                break
+    _join_moved(files)
     for path, versions in files.items():
         try:
             change = _change(path, *(file and with_lf(file) for file in versions))
@@ -81,6 +76,19 @@ def _covered(patch: Patch, paths: Sequence[str], left_out: dict[str, str]) -> It
             yield Covered(change, versions)
         else:
             left_out[path] = "no code changes"
+
+
+def _join_moved(files: dict[str, Versions]) -> None:
+    """A class that moves to another source folder is one edited file, at its old path."""
+    for path, (old, new) in list(files.items()):
+        if old or not new:
+            continue
+        for other, (gone, still_there) in files.items():
+            is_deleted_namesake = not still_there and Path(other).name == Path(path).name
+            if gone and is_deleted_namesake and gone.package == new.package:
+                files[other] = Versions(gone, new)
+                del files[path]
+                break
 
 
 def _change(path: str, old: JavaFile | None, new: JavaFile | None) -> FileChange | None:

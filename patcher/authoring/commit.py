@@ -14,7 +14,8 @@ from patcher.rule import Commit
 
 
 def read_commit(repository: Repository, revision: str) -> tuple[Commit, Patch]:
-    named, label = repository.find(revision), plain(revision)
+    named = repository.find(revision)
+    label = plain(revision)
     if not (found := named and repository.find(named.id + "^{commit}")):
         raise PatcherError(f"{label}: git knows no such commit")
     header = found.data.partition(b"\n\n")[0].split(b"\n")
@@ -46,7 +47,8 @@ def read_commit(repository: Repository, revision: str) -> tuple[Commit, Patch]:
         classes = [name for name in entries if is_class(name) and name not in files]
         if not (name := nearest(path, classes)):
             return None
-        there = file(name, entries[name][0], entries[name][2])
+        mode, _, blob = entries[name]
+        there = file(name, mode, blob)
         return (name, there) if there else None
 
     raw = git.fields(repository.git("diff-tree", "-r", "-z", "--no-renames", parent, found.id))

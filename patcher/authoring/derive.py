@@ -2,19 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from patcher.authoring.describe import described
-from patcher.commits.find import Unmatched
-from patcher.commits.names import import_users
+from patcher.commits.guard import import_users
+from patcher.commits.miss import Unmatched
+from patcher.commits.model import Located
 from patcher.commits.piece import compare
 from patcher.edit import in_order, past_comment, splice
 from patcher.errors import Decline
 from patcher.imports import declared_imports, is_in_sight
 from patcher.java import JavaFile, Member
 from patcher.java.layout import indent_unit, indentation, line_start, next_line
+from patcher.java.names import simple_name
 from patcher.java.tokens import logical_lines, words
 from patcher.rewrite import FileChange, Rewrite, Source, judge_files, rewrite_all
 from patcher.rule import State
@@ -36,15 +38,17 @@ def edited(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
     """None if no code changes. Raises Decline if the change cannot be matched with certainty."""
     if old.package != new.package:
         raise Decline("it changes the package")
-    parts, swaps = list(_parts(old, new, None, None)), _swapped_imports(old, new)
+    parts = list(_parts(old, new, None, None))
+    swaps = _swapped_imports(old, new)
     if not swaps and all(words("".join(p.old)) == words("".join(p.new)) for p in parts):
         return None
-    unit, tries = indent_unit(new.skeleton), Counter[tuple[str, str]]()
+    unit = indent_unit(new.skeleton)
+    tries = Counter[tuple[str, str]]()  # a member that cannot be matched gets more context
     while True:
         rewrites = [
             rewrite
             for part in parts
-            for rewrite in _rewrites(part, _CONTEXTS[tries[part.rewrite[:2]]], unit)
+            for rewrite in _rewrites(part, _CONTEXTS[tries[part.rewrite.key]], unit)
         ]
         try:
             rewrites = described(rewrites, old, new)
@@ -52,15 +56,16 @@ def edited(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
             change = change._replace(users=import_users(new, swaps))
             _prove(change, old, new)
         except Unmatched as failure:
-            tries[failure.rewrite[:2]] += 1
-            if tries[failure.rewrite[:2]] == len(_CONTEXTS):
+            tries[failure.rewrite.key] += 1
+            if tries[failure.rewrite.key] == len(_CONTEXTS):
                 raise
         else:
             return change
 
 
 def added(path: str, new: JavaFile) -> FileChange:
-    unit, rewrites = indent_unit(new.skeleton), list[Rewrite]()
+    unit = indent_unit(new.skeleton)
+    rewrites: list[Rewrite] = []
     for member in _children(new, None):
         lines = logical_lines(new.text[member.start : member.end] + "\n")
         part = _Part(Rewrite("", member.name, "", "", source=Source()), [], lines)
@@ -70,15 +75,16 @@ def added(path: str, new: JavaFile) -> FileChange:
 
 def _swapped_imports(old: JavaFile, new: JavaFile) -> dict[str, str]:
     """The new imports that change the meaning of a name, each with the import that goes for it."""
-    before, after, swaps = declared_imports(old), declared_imports(new), {}
+    before = declared_imports(old)
+    after = declared_imports(new)
+    swaps = {}
     for name in sorted(after.keys() - before.keys()):
-        simple = name.rpartition(".")[2]
+        simple = simple_name(name)
         if simple == "*" or is_in_sight(old, name):
             continue
         gone = [each for each in before if each.endswith(f".{simple}") and each not in after]
-        bare = rf"(?<![\w$.]){re.escape(simple)}(?![\w$])"
         is_own = any(member.name == simple for member in old.outline)
-        is_used = old.body.search(bare) and new.body.search(bare)
+        is_used = old.body.has_bare(simple) and new.body.has_bare(simple)
         if is_used and (gone or not (is_own or name.startswith("static "))):
             swaps[name] = gone[0] if gone else ""
     return swaps
@@ -92,7 +98,7 @@ def _links(rewrites: Sequence[Rewrite], new: JavaFile) -> tuple[str, ...]:
         return set(re.findall(r"\w+", " ".join(links)))
 
     names = {name for each in rewrites for name in linked(each.after) - linked(each.before)}
-    return tuple(name for name in declared_imports(new) if name.rpartition(".")[2] in names)
+    return tuple(name for name in declared_imports(new) if simple_name(name) in names)
 
 
 # From two files to their parts.
@@ -100,7 +106,8 @@ def _links(rewrites: Sequence[Rewrite], new: JavaFile) -> tuple[str, ...]:
 
 def _parts(old: JavaFile, new: JavaFile, was: Member | None, now: Member | None) -> Iterator[_Part]:
     """The parts of a class that differ. Without a class, those of the file."""
-    before, after = _children(old, was), _children(new, now)
+    before = _children(old, was)
+    after = _children(new, now)
     pairs = _pairs(before, after)
     if was and now:
         where = _where(was, now)
@@ -114,8 +121,9 @@ def _parts(old: JavaFile, new: JavaFile, was: Member | None, now: Member | None)
     for member, follows in _unpaired(after, {b: a for a, b in pairs.items()}):
         lines = _lines(member, with_blank_lines=True)
         below = next((m for m in after if m.start > member.start), None)
-        is_parted = (a for a, b in pairs.items() if b is below and _has_gap(b) > _has_gap(a))
-        yield _Part(_whole(member, follows), [], lines + ["\n"] * any(is_parted))
+        if any(b is below and _has_gap(b) and not _has_gap(a) for a, b in pairs.items()):
+            lines.append("\n")  # the blank line below it is new too
+        yield _Part(_whole(member, follows), [], lines)
     for a, b in pairs.items():
         if _children(old, a) or _children(new, b):
             is_body = a.kind == "class" or (a.text.endswith("}") and b.text.endswith("}"))
@@ -186,14 +194,20 @@ def _whole(member: Member, above: Member | None) -> Rewrite:
 
 def _lines(member: Member, end: int | None = None, *, with_blank_lines: bool = False) -> list[str]:
     """A member with the comments above it, and one behind it."""
-    file, text = member.file, member.file.text
-    previous = past_comment(file, at) if (at := member.above.start) else 0
+    file = member.file
+    text = file.text
     end = past_comment(file, end or member.end)
-    if "\n" in file.skeleton[previous : member.start] or not previous:
-        own = text[previous:end].partition("\n")[2] if previous else text[:end]
+    # The skeleton has no line breaks in comments, so one that trails the code above stays with it.
+    line_break = file.skeleton.find("\n", member.above.start, member.start)
+    if not member.above.start:
+        own = text[:end]
+    elif line_break >= 0:
+        own = text[line_break + 1 : end]
     else:
         own = indentation(text[line_start(text, member.start) : end]) + text[member.start : end]
-    return logical_lines((own if with_blank_lines else re.sub(r"\A\s*\n", "", own)) + "\n")
+    if not with_blank_lines:
+        own = re.sub(r"\A\s*\n", "", own)
+    return logical_lines(own + "\n")
 
 
 def _has_gap(member: Member) -> bool:
@@ -205,29 +219,46 @@ def _has_gap(member: Member) -> bool:
 # From a part to its rewrites.
 
 
+class _Region(NamedTuple):
+    """Some of a part's lines."""
+
+    old: range
+    new: range
+
+
 def _rewrites(part: _Part, context: int, unit: str) -> Iterator[Rewrite]:
     """One for each run of changes whose contexts meet."""
-    regions: list[list[int]] = []
-    opcodes = compare(part.old, part.new).get_opcodes()
-    for _, i1, i2, j1, j2 in (opcode for opcode in opcodes if opcode[0] != "equal"):
-        up, down = _reach(part.old[:i1][::-1], context), _reach(part.old[i2:], context)
-        if regions and i1 - up < regions[-1][1]:
-            regions[-1][1::2] = i2 + down, j2 + down
-        else:
-            regions.append([i1 - up, i2 + down, j1 - up, j2 + down])
-    for i1, i2, j1, j2 in regions:
-        before, after = _at_the_margin([part.old[i1:i2], part.new[j1:j2]], unit)
+    regions: list[_Region] = []
+    for tag, old_start, old_stop, new_start, new_stop in compare(part.old, part.new).get_opcodes():
+        if tag == "equal":
+            continue
+        up = _reach((part.old[at] for at in reversed(range(old_start))), context)
+        down = _reach((part.old[at] for at in range(old_stop, len(part.old))), context)
+        old = range(old_start - up, old_stop + down)
+        new = range(new_start - up, new_stop + down)
+        if regions and old.start < regions[-1].old.stop:
+            above = regions.pop()
+            old = range(above.old.start, old.stop)
+            new = range(above.new.start, new.stop)
+        regions.append(_Region(old, new))
+    for old, new in regions:
+        sides = [part.old[old.start : old.stop], part.new[new.start : new.stop]]
+        before, after = _at_the_margin(sides, unit)
         yield part.rewrite._replace(before=before, after=after)
 
 
-def _reach(lines: Sequence[str], context: int) -> int:
+def _reach(lines: Iterable[str], context: int) -> int:
     """How many of these lines it takes to have so many with a name. A brace tells little."""
-    taken = named = 0
+    taken = 0
+    named = 0
     for count, line in enumerate(lines, 1):
         if named == context:
             break
-        if found := words(line):
-            taken, named = count, named + bool(re.search(r"\w", "".join(found)))
+        code = "".join(words(line))
+        if code:
+            taken = count
+        if re.search(r"\w", code):
+            named += 1
     return taken
 
 
@@ -250,7 +281,8 @@ def _at_the_margin(sides: list[list[str]], unit: str) -> list[str]:
 
 def _prove(change: FileChange, old: JavaFile, new: JavaFile) -> None:
     for file, state in ((old, State.AFFECTED), (new, State.FIXED)):
-        if (finding := judge_files([(change, file)], "it is missing")).state is not state:
+        finding = judge_files([Located(change, file)], "it is missing")
+        if finding.state is not state:
             raise Decline(f"the rule would call {state} code {finding.state}: {finding.message}")
     result = splice(old, in_order(rewrite_all(old, change.rewrites)))
     if _code(result) != _code(new):
@@ -259,4 +291,4 @@ def _prove(change: FileChange, old: JavaFile, new: JavaFile) -> None:
 
 def _code(file: JavaFile) -> list[tuple[str, list[str]]]:
     """Each member's tokens. A method that only moves has not changed."""
-    return sorted((m.owner, words((m.head if m.kind == "class" else m).text)) for m in file.outline)
+    return sorted((m.owner, words(m.own_code.text)) for m in file.outline)

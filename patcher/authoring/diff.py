@@ -14,6 +14,7 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from patcher.authoring.change import Patch, Versions, is_class, with_lf
 from patcher.authoring.commit import nearest
+from patcher.commits.copies import TokenSearch
 from patcher.errors import FileError, relative
 from patcher.files import git
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
@@ -30,12 +31,14 @@ def read_diff(diff_path: Path) -> Patch:
     steps: dict[str, list[PatchedFile]] = {}  # a series of patches can change a file twice
     files = {}
     for patched in _parsed(diff_path, _text(diff_path)):
-        source, target = _name(patched.source_file), _name(patched.target_file)
+        source = _name(patched.source_file)
+        target = _name(patched.target_file)
         path = _path(top, [source, target])
         steps.setdefault(path, []).append(patched)
         files[path] = partial(_versions, diff_path, top, path, steps[path])
         if re.search("(?m)^(rename|copy) from ", about := str(patched.patch_info or "")):
-            whole, new_path = files.pop(path), _path(top, [target])
+            whole = files.pop(path)
+            new_path = _path(top, [target])
             files[new_path] = partial(lambda both: Versions(None, both().new), whole)
             if "rename from " in about:
                 files[path] = partial(lambda both: Versions(both().old, None), whole)
@@ -142,10 +145,12 @@ def _versions(diff_path: Path, top: Path, path: str, steps: list[PatchedFile]) -
 def _applied(diff_path: Path, path: str, patched: PatchedFile, old: list[str]) -> list[str]:
     """The file's lines after the hunks. White space in the old lines need not be the same."""
     new: list[str] = []
-    done, bare = 0, [line.split() for line in old]
+    done = 0
+    search = TokenSearch([_squeezed(line) for line in old])
     for name, hunk in _hunks(patched):
-        before = [line.value.removeprefix("\ufeff").split() for line in hunk.source_lines()]
-        places = [at for at in range(done, len(old)) if bare[at : at + len(before)] == before]
+        before = [_squeezed(line.value.removeprefix("\ufeff")) for line in hunk.source_lines()]
+        starts = search.starts(before) if before else range(len(old))
+        places = [at for at in starts if at >= done]
         if not places:
             cause = f"{name} does not apply to {path}: its old lines are not there"
             advice = "Run this in a checkout from before the change"
@@ -162,6 +167,11 @@ def _applied(diff_path: Path, path: str, patched: PatchedFile, old: list[str]) -
                 new.append(line.value.removeprefix("\ufeff").removesuffix("\n"))
             elif line.is_context:
                 new.append(old[at])
-            at += line.is_context or line.is_removed
+            if line.is_context or line.is_removed:
+                at += 1
         done = at
     return new + old[done:]
+
+
+def _squeezed(line: str) -> str:
+    return " ".join(line.split())

@@ -5,48 +5,61 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from patcher.authoring.change import Covered, with_lf
-from patcher.commits.declarations import name_in
-from patcher.commits.find import find_sites, members
+from patcher.commits.find import Found, Missing, find_sites, members
+from patcher.commits.meanings import stored_meanings
+from patcher.commits.model import FileChange, name_in, of_code
 from patcher.edit import Edit, close_gap, in_order, introduction, past_comment, remove, splice
 from patcher.imports import declared_imports
-from patcher.java import JavaFile, Member, Place
+from patcher.java import JavaFile, Place
 from patcher.java.layout import next_line
-from patcher.rewrite import FileChange
+from patcher.java.names import simple_name
 
 
 def fixture_files(covered: Sequence[Covered]) -> dict[Path, bytes]:
     """A class that the change adds is there already, so that the rest can be applied."""
-    names, files = Counter(each.change.name for each in covered), {}
+    names = Counter(each.change.name for each in covered)
+    files = {}
     is_alone = all(change.kind == "deleted" for change, _ in covered)
     for change, (old, new) in covered:
         file = old or new
         if file and (change.kind != "deleted" or is_alone):
-            parts = Path(change.path).parts[-1 if names[change.name] == 1 else 0 :]
+            parts = Path(change.name if names[change.name] == 1 else change.path).parts
             path = Path(*(part for part in parts if part != ".."))
             files[path.with_suffix(".java.txt")] = _cut_down(change, with_lf(file)).encode()
     return files
 
 
 def _cut_down(change: FileChange, file: JavaFile) -> JavaFile:
-    rewrites = [rewrite for rewrite in change.rewrites if rewrite.changes_code]
-    sites = find_sites(file, rewrites)
+    sites = find_sites(file, of_code(change.rewrites))
     whole: list[Place] = [m for r in change.rewrites if r.member for m in members(file, r)]
-    whole += [site.fit.place for site in sites if site.fit]
-    whole += [use for name in change.imports if (use := file.body.find_name(_simple(name)))]
-    sources = [rewrite.source for rewrite in rewrites if rewrite.source]
-    named = {name.removesuffix("()") for source in sources for name in source.uses}
-    named |= {name_in(key) for source in sources for key in source.headers}
-    named |= {source.follows.partition("(")[0] for source in sources}
+    whole += [site.fit.place for site in sites if isinstance(site, Found)]
+    whole += [use for name in change.imports if (use := file.body.find_name(simple_name(name)))]
+    named = _names_relied_on(change)
     heads = [m.head for m in file.outline if m.name and m.name in named]
     heads += [m.head for m in file.members if m.kind == "field" and named & m.names_used]
-    heads += [site.place for site in sites if not site.fit]
+    heads += [site.place for site in sites if isinstance(site, Missing)]
+    small = _with_only(file, whole, heads)
+    return _without_unused_imports(small, keep={*named, *map(simple_name, change.imports), "*"})
 
+
+def _names_relied_on(change: FileChange) -> set[str]:
+    names = set()
+    for rewrite in of_code(change.rewrites):
+        if source := rewrite.source:
+            names |= {name.text for name in stored_meanings(source)}
+            names |= {name_in(key) for key in source.headers}
+            names.add(source.follows.partition("(")[0])
+    return names
+
+
+def _with_only(file: JavaFile, whole: Sequence[Place], heads: Sequence[Place]) -> JavaFile:
+    """Keep the members that touch `whole`, and without their bodies those that touch `heads`."""
     edits = []
     for member in file.outline:
-        if _touches(member, whole) or member.kind == "constant":
+        if any(map(member.overlaps, whole)) or member.kind == "constant":
             continue
         start = introduction(member)
-        if member.parent and not _touches(member, heads):
+        if member.parent and not any(map(member.overlaps, heads)):
             edit = remove(file, start, past_comment(file, member.end), lambda _: False)
             blank = next_line(file.text, len(file.text[: edit.start].rstrip()))
             edits.append(edit._replace(start=min(blank, edit.start)))
@@ -54,19 +67,13 @@ def _cut_down(change: FileChange, file: JavaFile) -> JavaFile:
         edits.append(Edit(file, start, member.start, ""))
         if member.kind == "method" and member.text.endswith("}"):
             edits.append(Edit(file, member.head.end + 1, member.end - 1, ""))
-    small = splice(file, in_order(edits))
-    needed = {_simple(name) for name in change.imports} | named | {"*"}
+    return splice(file, in_order(edits))
+
+
+def _without_unused_imports(file: JavaFile, keep: set[str]) -> JavaFile:
     unused = [
-        remove(small, *span)
-        for name, span in declared_imports(small).items()
-        if _simple(name) not in needed and not small.mentions(_simple(name))
+        remove(file, *span)
+        for name, span in declared_imports(file).items()
+        if simple_name(name) not in keep and not file.mentions(simple_name(name))
     ]
-    return splice(small, in_order(map(close_gap, in_order(unused))))
-
-
-def _touches(member: Member, places: Sequence[Place]) -> bool:
-    return any(place.start < member.end and member.start < place.end for place in places)
-
-
-def _simple(name: str) -> str:
-    return name.rpartition(".")[2]
+    return splice(file, in_order(map(close_gap, in_order(unused))))

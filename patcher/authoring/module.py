@@ -19,13 +19,17 @@ _INDENT = " " * 4
 def rule_module(name: str, changes: Sequence[FileChange], commit: Commit | None) -> str:
     """A diff of one file gives a rule for every file of that name, and so it has no `paths`."""
     header = {"name": name, "file": changes[0].name, "summary": f"the {name} change is missing"}
-    unwanted = set() if commit else {"commit"} if len(changes) > 1 else {"commit", "paths"}
+    unwanted = set()
+    if not commit:
+        unwanted.add("commit")
+        if len(changes) == 1:
+            unwanted.add("paths")
     module = cst.parse_module(_TEMPLATE.read_text("utf-8"))
     module = module.visit(_Fill(changes, {**header, "commit": commit}, unwanted))
     calls = (cst.ensure_type(call, cst.Call) for call in m.findall(module, m.Call(m.Name())))
     code = module.visit(_KeepImports({module.code_for_node(call.func) for call in calls})).code
     is_wide = any(len(line) > COLUMNS and " " in line.strip() for line in code.split("\n"))
-    return "# ruff: noqa: E501\n" * is_wide + code
+    return f"# ruff: noqa: E501\n{code}" if is_wide else code
 
 
 class _Fill(cst.CSTTransformer):
@@ -33,7 +37,9 @@ class _Fill(cst.CSTTransformer):
         self, changes: Sequence[FileChange], arguments: Mapping[str, object], unwanted: set[str]
     ) -> None:
         super().__init__()
-        self._changes, self._arguments, self._unwanted = changes, arguments, unwanted
+        self._changes = changes
+        self._arguments = arguments
+        self._unwanted = unwanted
 
     def leave_Assign(self, original_node: cst.Assign, updated_node: cst.Assign) -> cst.Assign:
         if m.matches(updated_node.value, m.List()):
@@ -72,13 +78,16 @@ def _python(value: Any, indent: str, taken: int = 0) -> str:
     if isinstance(value, int):
         return str(value)
     if hasattr(value, "_fields"):
-        brackets, defaults = (f"{type(value).__name__}(", ")"), value._field_defaults
+        brackets = f"{type(value).__name__}(", ")"
+        defaults = value._field_defaults
         fields = value._asdict().items()
         items = [(f"{k}=", v) for k, v in fields if k not in defaults or v != defaults[k]]
     elif isinstance(value, Mapping):
-        brackets, items = ("{", "}"), [(f"{_literal(k, '')}: ", v) for k, v in value.items()]
+        brackets = "{", "}"
+        items = [(f"{_literal(k, '')}: ", v) for k, v in value.items()]
     else:
-        brackets, items = ("[", "]"), [("", each) for each in value]
+        brackets = "[", "]"
+        items = [("", each) for each in value]
     inner = indent + _INDENT
     parts = [label + _python(each, inner, len(label)) for label, each in items]
     flat = ", ".join(parts).join(brackets)

@@ -3,36 +3,48 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from patcher.java.node import Node
 from patcher.java.outline import Member
 from patcher.java.variables import Local, locals_of
 
-# Syntax by the Java version that brought it: a kind of node, and what its text must match.
+
+class _Syntax(NamedTuple):
+    since: int
+    """The Java version that brought it."""
+    description: str
+    kind: str
+    text: str = ".*"
+    """What the text of a node of that kind must match."""
+
+
 _SYNTAX_SINCE = [
-    (9, "a `try` on an existing variable", "resource", r"[^=]*"),
-    (9, "`<>` on an anonymous class", "object_creation_expression", r"[^(]*<\s*>\s*\(.*\}"),
-    (10, "`var`", "type_identifier", "var"),
-    (14, "`case ... ->`", "switch_rule", ".*"),
-    (14, "`yield`", "yield_statement", ".*"),
-    (14, "a `case` with several labels", "switch_label", r"case[^'\"]*,.*"),
-    (15, "a text block", "string_literal", '""".*'),
-    (16, "a record", "record_declaration", ".*"),
-    (16, "a pattern in `instanceof`", "instanceof_expression", r".*instanceof.*[\w>\]]\s+[\w$]+"),
-    (17, "a sealed class", "modifiers", r".*\bsealed\b.*"),
-    (21, "a pattern in `case`", "type_pattern", ".*"),
-    (21, "a record pattern", "record_pattern", ".*"),
-    (22, "`_` as a name", "underscore_pattern", ".*"),
-    (22, "`_` as a name", "identifier", "_"),
+    _Syntax(9, "a `try` on an existing variable", "resource", r"[^=]*"),
+    _Syntax(9, "`<>` on an anonymous class", "object_creation_expression", r"[^(]*<\s*>\s*\(.*\}"),
+    _Syntax(10, "`var`", "type_identifier", "var"),
+    _Syntax(14, "`case ... ->`", "switch_rule"),
+    _Syntax(14, "`yield`", "yield_statement"),
+    _Syntax(14, "a `case` with several labels", "switch_label", r"case[^'\"]*,.*"),
+    _Syntax(15, "a text block", "string_literal", '""".*'),
+    _Syntax(16, "a record", "record_declaration"),
+    _Syntax(
+        16, "a pattern in `instanceof`", "instanceof_expression", r".*instanceof.*[\w>\]]\s+[\w$]+"
+    ),
+    _Syntax(17, "a sealed class", "modifiers", r".*\bsealed\b.*"),
+    _Syntax(21, "a pattern in `case`", "type_pattern"),
+    _Syntax(21, "a record pattern", "record_pattern"),
+    _Syntax(22, "`_` as a name", "underscore_pattern"),
+    _Syntax(22, "`_` as a name", "identifier", "_"),
 ]
 
 
 def newer_syntax(member: Member, level: int) -> Iterator[str]:
     """What the member uses that this version of Java lacks."""
-    for since, syntax, kind, text in _SYNTAX_SINCE:
-        found = member.node.all(kind) if since > level else ()
-        if any(re.fullmatch(text, node.text, re.DOTALL) for node in found):
-            yield syntax
+    for syntax in _SYNTAX_SINCE:
+        found = member.node.all(syntax.kind) if syntax.since > level else ()
+        if any(re.fullmatch(syntax.text, node.text, re.DOTALL) for node in found):
+            yield syntax.description
     if level < 16 and member.kind != "class":
         inner = member.node.all("enum_declaration", "interface_declaration", "method_declaration")
         for node in (node for node in inner if node != member.node):
@@ -62,16 +74,16 @@ def faults_in(member: Member) -> Iterator[str]:
 
 def _is_changed(use: Node, local: Local) -> bool:
     """Whether this use gives a variable a second value."""
-    declarator, holder = local.name.parent, use.parent
-    has_value = declarator.kind != "variable_declarator" or declarator.field("value")
-    is_target = holder.kind == "assignment_expression" and holder["left"] == use
-    return holder.kind == "update_expression" or bool(is_target and has_value)
+    holder = use.parent
+    if holder.kind == "update_expression":
+        return True
+    if holder.kind != "assignment_expression" or holder["left"] != use:
+        return False
+    return local.declarator.kind != "variable_declarator" or bool(local.declarator.field("value"))
 
 
 def _must_stay(use: Node, local: Local) -> bool:
-    declarator = local.name.parent
-    declaration = declarator.parent if declarator.kind == "variable_declarator" else declarator
-    modifiers = declaration.children[0]
+    modifiers = local.declaration.children[0]
     closure = use.enclosing("lambda_expression", "class_body")
     is_captured = closure and closure.start > local.name.start
     return bool(is_captured or (modifiers.kind == "modifiers" and modifiers.mentions("final")))

@@ -100,8 +100,32 @@ class JavaFile:
         """Parse the methods whose code has a match of the regular expression `containing`."""
         return [member.node for member in self.containing(containing) if member.kind == "method"]
 
+    def declaring(self, name: str) -> list[Member]:
+        """The classes and members that declare this name."""
+        found = self._by_first_name.get(name, [])
+        # Only parsing tells `int a, b;` from `int a = f(x, b);`, so that is left for last.
+        suspects = (m for m in self._fields_with_commas if m.name != name and name in m.names_used)
+        further = [member for member in suspects if name in member.declared_names]
+        return sorted(found + further, key=lambda member: member.start)
+
+    @cached_property
+    def _by_first_name(self) -> dict[str, list[Member]]:
+        found: dict[str, list[Member]] = {}
+        for member in self.outline:
+            found.setdefault(member.name, []).append(member)
+        return found
+
+    @cached_property
+    def _fields_with_commas(self) -> list[Member]:
+        return [m for m in self.members if m.kind == "field" and "," in m.skeleton]
+
+    def mentioning(self, *names: str) -> list[Member]:
+        """The members in whose code one of the names stands."""
+        return [member for member in self.members if member.mentions(*names)]
+
     def callers(self, member: Member) -> list[Member]:
-        return [m for m in self.members if m is not member and m.mentions(member.name)]
+        """The other members that name this one."""
+        return [each for each in self.mentioning(member.name) if each is not member]
 
     def is_live(self, member: Member) -> bool:
         """False for a private method that nothing calls, or only others like it."""
@@ -110,7 +134,7 @@ class JavaFile:
             if each.kind != "method" or not each.head.mentions("private"):
                 return True
             found += [caller for caller in self.callers(each) if caller not in found]
-        _ = member.node  # with a syntax error in its head, its name might be another
+        member.require_valid_syntax()  # with a syntax error in its head, its name might be another
         return False
 
     def reached_from(

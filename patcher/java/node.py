@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from patcher.java.place import Place
+from patcher.java.variables import Locals, resolve
 
 if TYPE_CHECKING:
     from ast_grep_py import Rule, SgNode
@@ -44,8 +46,10 @@ class _Parsed:
     """What the nodes of one parse share."""
 
     def __init__(self, root: SgNode, shift: int) -> None:
-        self.root, self.shift = root, shift
+        self.root = root
+        self.shift = shift
         self.uses: dict[str, list[Node]] = {}
+        self.locals: Locals | None = None
 
     @cached_property
     def identifiers(self) -> dict[str, list[SgNode]]:
@@ -63,7 +67,8 @@ class Node(Place):
     def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
         super().__init__(file, parsed.shift + span.start.index, parsed.shift + span.end.index)
-        self._parsed, self._raw = parsed, raw
+        self._parsed = parsed
+        self._raw = raw
         self.kind: str = raw.kind()
 
     @classmethod
@@ -157,12 +162,25 @@ class Node(Place):
         found = {n for n in named if n.kind == "method_invocation" and n.name in names}
         return sorted(found, key=lambda call: (call.start, -call.end))
 
+    def call_at(self, name: str, offset: int) -> Node | None:
+        """The call whose method's name stands at this offset of the file."""
+        uses = self._uses_between(name, offset, offset + 1)
+        if not uses:
+            return None
+        call = uses[0].parent
+        return call if call.kind == "method_invocation" and call["name"] == uses[0] else None
+
     def uses(self, name: str) -> list[Node]:
         """Every identifier from here down with this name."""
-        known, start, end = self._parsed.uses, self.start, self.end
+        return self._uses_between(name, self.start, self.end)
+
+    def _uses_between(self, name: str, start: int, end: int) -> list[Node]:
+        known = self._parsed.uses
         if name not in known:
             known[name] = [*map(self._wrap, self._parsed.identifiers.get(_encodable(name), ()))]
-        return [use for use in known[name] if start <= use.start < end]
+        first = bisect_left(known[name], start, key=lambda use: use.start)
+        stop = bisect_left(known[name], end, key=lambda use: use.start)
+        return known[name][first:stop]
 
     def syntax_errors(self) -> list[Node]:
         # tree-sitter marks a missing token with an empty leaf, not with an ERROR node.
@@ -188,7 +206,8 @@ class Node(Place):
         return [self._wrap(raw) for raw in self._raw.ancestors() if raw.kind() in kinds]
 
     def enclosing(self, *kinds: str) -> Node | None:
-        return next(iter(self.ancestors(*kinds)), None)
+        raw = next((raw for raw in self._raw.ancestors() if raw.kind() in kinds), None)
+        return self._wrap(raw) if raw else None
 
     @property
     def statement(self) -> Node:
@@ -203,19 +222,19 @@ class Node(Place):
     # Local variables.
 
     @property
+    def locals(self) -> Locals:
+        """The variables of the whole member that this node is in."""
+        if self._parsed.locals is None:
+            self._parsed.locals = resolve(self._wrap(self._parsed.root))
+        return self._parsed.locals
+
+    @property
     def declarator(self) -> Node | None:
-        """Where the local variable that this identifier names is declared."""
-        for scope in self.ancestors(*_BLOCKS, "for_statement"):
-            for declared in reversed(scope.uses(self.text)):
-                declarator = declared.parent
-                if (
-                    declared.start <= self.start
-                    and declarator.kind == "variable_declarator"
-                    and declarator["name"] == declared
-                    and declarator.parent.parent == scope
-                ):
-                    return declarator
-        return None
+        """Where the local variable that this identifier names is declared. Not for a parameter."""
+        local = self.locals.at.get(self.start)
+        if not local or local.name.text != self.text:
+            return None
+        return local.declarator if local.declaration.kind == "local_variable_declaration" else None
 
     @property
     def values(self) -> list[Node]:

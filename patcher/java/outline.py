@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Literal
 
 from patcher.errors import FileError
 from patcher.java.masking import hiding_escape
+from patcher.java.names import simple_name
 from patcher.java.node import Node
 from patcher.java.place import Place
 from patcher.java.tokens import NAME, Code
@@ -40,14 +41,17 @@ class Member(Place):
 
     def __init__(self, head: Place, end: int, kind: Kind, name: str, parent: Member | None) -> None:
         super().__init__(head.file, head.start, end)
-        self.kind, self.name, self.parent = kind, name, parent
+        self.kind = kind
+        self.name = name
+        self.parent = parent
         self.head = head
         """What comes before its body or its value."""
+        self._node: Node | None = None
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.owner}.{self.signature}>"
 
-    @property
+    @cached_property
     def owner(self) -> str:
         """The class that declares it, as `Outer.Inner`."""
         if not self.parent:
@@ -57,6 +61,31 @@ class Member(Place):
     @property
     def full_name(self) -> str:
         return ".".join(filter(None, [self.owner, self.name]))
+
+    @property
+    def own_code(self) -> Place:
+        """All of it, but a class without its members."""
+        return self.head if self.kind == "class" else self
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.kind == "method" and self.name == simple_name(self.owner)
+
+    @property
+    def has_varargs(self) -> bool:
+        return "..." in self.head.text
+
+    def takes(self, count: int) -> bool:
+        """Whether a call of this method can have so many arguments."""
+        own = len(self.parameter_types)
+        return own == count or (self.has_varargs and count >= own - 1)
+
+    @cached_property
+    def declared_names(self) -> list[str]:
+        """Its name, or all those of `int a, b;`."""
+        if self.kind == "field" and "," in self.skeleton:
+            return [child.name for child in self.node.children if child.name]
+        return [self.name]
 
     @cached_property
     def parameter_types(self) -> list[str]:
@@ -84,31 +113,40 @@ class Member(Place):
     @cached_property
     def code(self) -> Code:
         """Its tokens, for the matcher."""
-        self._require_small(self.head.end if self.kind == "class" else self.end)
+        self._require_small()
         if any(marker in self.skeleton for marker in ("=======", ">>>>>>>")):
-            _ = self.node  # what is left of a merge must not pass for a harmless statement
+            self.require_valid_syntax()  # the rest of a merge must not pass for a statement
         return Code(self)
 
-    @cached_property
+    @property
     def node(self) -> Node:
         """It, parsed; a class without its members. A syntax error is an error of the run."""
-        is_class = self.kind == "class"
-        end = self.head.end if is_class else self.end
-        self._require_small(end)
-        brackets = re.findall(r"[(){}\[\]]", self.file.skeleton[self.start : end])
+        if self._node is None:
+            self._node = self._parse()
+        return self._node
+
+    def require_valid_syntax(self) -> None:
+        """Raise FileError if it does not parse: such code has no state."""
+        if self._node is None:
+            self._node = self._parse()
+
+    def _parse(self) -> Node:
+        self._require_small()
+        brackets = re.findall(r"[(){}\[\]]", self.own_code.skeleton)
         if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
             cause = f"{self.name} is nested more than {MAX_NESTING} levels deep"
             raise self.file.error(self.start, cause)
         opening = "enum E {" if self.kind == "constant" else "record R() {"
-        text = opening + self.file.code[self.start : end] + "{}" * is_class + "}"
+        closing = "{}}" if self.kind == "class" else "}"
+        text = opening + self.own_code.text + closing
         root = Node.parse(self.file, text, self.start - len(opening))
         if errors := root.syntax_errors():
             first = min(errors, key=lambda error: (error.end, -error.start))
             raise self.file.error(max(self.start, first.start), f"syntax error in {self.name}")
         return root.children[0]["body"].children[0]
 
-    def _require_small(self, end: int) -> None:
-        text = self.file.skeleton[self.start : end]
+    def _require_small(self) -> None:
+        text = self.own_code.skeleton
         if len(text) - text.count(" ") > MAX_MEMBER_CHARACTERS:
             cause = f"{self.name} has more than {MAX_MEMBER_CHARACTERS:,} characters of code"
             raise self.file.error(self.start, cause)
@@ -123,7 +161,8 @@ def read_outline(file: JavaFile) -> list[Member]:
         raise file.error(escape, "a Unicode escape stands for code; write the character itself")
     members: list[Member] = []
     open_bodies: list[Member] = []
-    in_constants, at = False, 0
+    in_constants = False
+    at = 0
     while first := _NEXT.search(text, at):
         in_constants &= ";" not in text[at : first.start()]
         if first[0] == "}":
@@ -155,14 +194,17 @@ def _read_member(
     file: JavaFile, start: int, parent: Member | None, is_constant: bool
 ) -> tuple[Member, bool]:
     """The member that starts here, and whether it is an enum. A class ends at its `{` for now."""
-    text, head, at = file.skeleton, "", start
+    text = file.skeleton
+    head = ""
+    at = start
     stops = _END_OF_CONSTANT if is_constant else _END_OF_HEAD
     while (stop := stops.search(text, at)) and stop[0] == "(":
         head += text[at : stop.start()] + "()"
         at = _past_pair(file, stop.start())
     if not stop:
         return Member(Place(file, start, len(text)), len(text), "field", "", parent), False
-    head, mark = head + text[at : stop.start()], stop[0]
+    head += text[at : stop.start()]
+    mark = stop[0]
     head = _ANNOTATION.sub(" ", head) if "@" in head else head
     declared = _CLASS.search(head) if mark == "{" else None
     named = head.partition("(")[0]
@@ -186,8 +228,10 @@ def _read_member(
 
 
 def _past_pair(file: JavaFile, at: int) -> int:
-    text, opener = file.skeleton, file.skeleton[at]
-    done, depth = at, 0
+    text = file.skeleton
+    opener = text[at]
+    done = at
+    depth = 0
     while end := text.find("}" if opener == "{" else ")", done) + 1:
         depth += text.count(opener, done, end) - 1
         if depth == 0:
@@ -200,7 +244,9 @@ def _past_value(file: JavaFile, at: int) -> int:
     """Past the `;` that ends a field or, if that is missing, up to the end of the class."""
     while (stop := _END_OF_HEAD.search(file.skeleton, at)) and stop[0] not in ";}":
         at = _past_pair(file, stop.start()) if stop[0] == "{" else stop.end()
-    return stop.start() + (stop[0] == ";") if stop else len(file.skeleton)
+    if not stop:
+        return len(file.skeleton)
+    return stop.end() if stop[0] == ";" else stop.start()
 
 
 def _flattened(text: str) -> str:

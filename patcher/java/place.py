@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from patcher.errors import Decline
+from patcher.java.names import name_pattern
 
 if TYPE_CHECKING:
     from patcher.java.file import JavaFile
@@ -15,10 +16,15 @@ class Place:
     __slots__ = ("end", "file", "start")
 
     def __init__(self, file: JavaFile, start: int, end: int) -> None:
-        self.file, self.start, self.end = file, start, end
+        self.file = file
+        self.start = start
+        self.end = end
 
     def __contains__(self, other: Place) -> bool:
         return self.start <= other.start and other.end <= self.end
+
+    def overlaps(self, other: Place) -> bool:
+        return self.start < other.end and other.start < self.end
 
     @property
     def text(self) -> str:
@@ -61,6 +67,10 @@ class Place:
     def has(self, wanted: str) -> bool:
         """Whether a regular expression matches here, outside comments and literals."""
         return bool(re.compile(wanted).search(self.file.skeleton, self.start, self.end))
+
+    def has_bare(self, name: str) -> bool:
+        """Whether the name stands here, other than behind a dot."""
+        return self.mentions(name) and self.has(name_pattern(name, is_bare=True))
 
     def search(self, wanted: str) -> list[Place]:
         """The matches of a regular expression, outside comments and literals."""

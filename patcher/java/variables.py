@@ -1,19 +1,21 @@
 """The local variables of a member, and which names in it refer to them."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from __future__ import annotations
 
-from patcher.java.node import Node
-from patcher.java.outline import Member
+from typing import TYPE_CHECKING, NamedTuple
 
-_DECLARERS = (
+if TYPE_CHECKING:
+    from patcher.java.node import Node
+    from patcher.java.outline import Member
+
+# The variables of these belong to the nearest of `_SCOPES`.
+_PLAIN_DECLARERS = (
     "variable_declarator",
     "formal_parameter",
     "catch_formal_parameter",
     "enhanced_for_statement",
-    "instanceof_expression",
-    "resource",
 )
+_DECLARERS = (*_PLAIN_DECLARERS, "instanceof_expression", "resource")
 _SCOPES = (
     "block",
     "constructor_body",
@@ -35,42 +37,75 @@ class Local(NamedTuple):
     end: int
     """Where its scope ends."""
 
+    @property
+    def declarator(self) -> Node:
+        """The `a = 1` of `int a = 1, b;`, a parameter, or whatever else holds the name."""
+        return self.name.parent
+
+    @property
+    def declaration(self) -> Node:
+        """The node that has its type and its modifiers."""
+        declarator = self.declarator
+        return declarator.parent if declarator.kind == "variable_declarator" else declarator
+
+    @property
+    def type(self) -> Node | None:
+        return self.declaration.field("type")
+
+
+class Use(NamedTuple):
+    name: Node
+    local: Local | None
+    """None for a field."""
+
 
 class Locals(NamedTuple):
     declared: dict[str, list[Local]]
     clashes: set[str]
     """The names that are declared again in their own scope, which Java forbids."""
-    uses: list[tuple[Node, Local | None]]
-    """Each name that stands for a variable, with the local that it means; None for a field."""
+    uses: list[Use]
+    """Each name that stands for a variable, other than in its declaration."""
+    at: dict[int, Local]
+    """The local that is declared or used at an offset of the file."""
 
 
-@lru_cache(maxsize=16)
 def locals_of(member: Member) -> Locals:
-    found = Locals({}, set(), [])
-    for name in member.node.all("identifier"):
-        known = found.declared.get(name.text, [])
-        in_scope = next((local for local in reversed(known) if name.start < local.end), None)
-        if scope := _scope_declared_in(name):
+    return member.node.locals
+
+
+def resolve(root: Node) -> Locals:
+    """The one place that works out which local a name means. `Node.locals` keeps the result."""
+    found = Locals({}, set(), [], {})
+    open_scopes: dict[str, list[Local]] = {}
+    for name in root.all("identifier"):
+        namesakes = open_scopes.setdefault(name.text, [])
+        while namesakes and namesakes[-1].end <= name.start:
+            namesakes.pop()
+        in_scope = namesakes[-1] if namesakes else None
+        parent = name.parent
+        if scope := _scope_declared_in(name, parent):
             if in_scope and in_scope.name.enclosing("class_body") == name.enclosing("class_body"):
                 found.clashes.add(name.text)
-            found.declared[name.text] = [*known, Local(name, scope.end)]
-        elif _is_variable(name):
-            found.uses.append((name, in_scope))
+            local = Local(name, scope.end)
+            namesakes.append(local)
+            found.declared.setdefault(name.text, []).append(local)
+            found.at[name.start] = local
+        elif _is_variable(name, parent):
+            found.uses.append(Use(name, in_scope))
+            if in_scope:
+                found.at[name.start] = in_scope
     return found
 
 
-def _scope_declared_in(name: Node) -> Node | None:
-    parent = name.parent
+def _scope_declared_in(name: Node, parent: Node) -> Node | None:
+    """None unless this identifier declares a variable."""
     if parent.kind == "lambda_expression":
         return parent if parent["parameters"] == name else None
-    is_named = parent.kind in _DECLARERS and parent.field("name") == name
-    if parent.kind in ("type_pattern", "record_pattern_component"):
-        is_named = parent.children[-1] == name
-    if name.text == "_" or not (is_named or parent.kind == "inferred_parameters"):
+    if name.text == "_" or not _declares(parent, name):
         return None
     if parent.kind == "resource":
         return parent.parent.parent["body"]
-    if parent.kind in _DECLARERS[:4] or parent.kind == "inferred_parameters":
+    if parent.kind in _PLAIN_DECLARERS or parent.kind == "inferred_parameters":
         return name.enclosing(*_SCOPES)
     # A pattern's variable follows the flow of control. Its own branch is the usual case.
     branch = name.enclosing("if_statement", "switch_rule")
@@ -79,8 +114,15 @@ def _scope_declared_in(name: Node) -> Node | None:
     return branch if branch and branch.kind == "switch_rule" else name.statement
 
 
-def _is_variable(name: Node) -> bool:
-    parent = name.parent
+def _declares(parent: Node, name: Node) -> bool:
+    if parent.kind in ("type_pattern", "record_pattern_component"):
+        return parent.children[-1] == name
+    if parent.kind in _DECLARERS:
+        return parent.field("name") == name
+    return parent.kind == "inferred_parameters"
+
+
+def _is_variable(name: Node, parent: Node) -> bool:
     if parent.kind == "method_reference":
         return parent.children[0] == name
     is_other = name in (parent.field("name"), parent.field("field"), parent.field("key"))

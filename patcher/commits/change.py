@@ -1,0 +1,113 @@
+"""The steps that make a change in a file, and those that undo it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from patcher.commits import guard, headers
+from patcher.commits.edit import add_member, has_own_comments, redo, remove_member
+from patcher.commits.find import Found, Missing, Site, find_sites, member_above
+from patcher.commits.model import FileChange, Rewrite, Source, of_code
+from patcher.edit import Edit, in_order, splice
+from patcher.errors import Decline
+from patcher.imports import Import, declared_imports
+from patcher.java import JavaFile, Unrecognised
+from patcher.java.names import simple_name
+
+
+def make(
+    change: FileChange, file: JavaFile | None, find_class: guard.FindClass
+) -> Iterator[Edit | Import]:
+    """Raises Decline if the new code might not mean here what it did in the source."""
+    if change.kind == "added" and not file:
+        raise Decline(f"the change adds {change.path}, and patcher only edits files")
+    if change.kind == "deleted" and file:
+        raise Decline(f"the change deletes {change.path}, and patcher only edits files")
+    if change.kind != "edited" or not file:
+        return
+    rewrites = of_code(change.rewrites)
+    sites = find_sites(file, rewrites)
+    edits = in_order([*_code_edits(sites), *_comment_edits(file, change.rewrites)])
+    yield from edits
+    yield from _swap_imports(file, change.imports)
+    for name in change.links:
+        if any(simple_name(name) in edit.text for edit in edits):
+            yield Import(file, name)
+
+    # What the new code means can only be seen where it stands, so the rest looks at the result.
+    result = splice(file, edits)
+    guard.require_no_new_import_user(change, file, result)
+    for old, new in zip(sites, find_sites(result, rewrites), strict=True):
+        source = old.rewrite.source
+        if old.is_done or not source:
+            continue
+        guard.require_no_new_user(result, old.rewrite, source)
+        if isinstance(new, Found) and new.is_done:
+            for name in guard.needed_imports(change, old, new, source, find_class):
+                yield Import(file, name, replaces=change.imports.get(name, ""))
+            headers.require_same_locals(new)
+            headers.require_same_headers(new, source.headers)
+
+
+def undo(change: FileChange, file: JavaFile | None) -> Iterator[Edit | Import]:
+    """For a file that has the whole change."""
+    if not file or change.kind != "edited":
+        return
+    for site in find_sites(file, of_code(change.rewrites)):
+        yield from _switch(site)
+    yield from _swap_imports(file, {old: new for new, old in change.imports.items() if old})
+
+
+def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
+    """The edits alone: no imports, and no guards."""
+    yield from _code_edits(find_sites(file, of_code(rewrites)))
+    yield from _comment_edits(file, rewrites)
+
+
+def _code_edits(sites: Sequence[Site]) -> Iterator[Edit]:
+    added: list[Found] = []
+    for site in sites:
+        if not site.is_done:
+            yield from _switch(site, added)
+        elif isinstance(site, Found) and site.rewrite.adds_member:
+            added.append(site)
+
+
+def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
+    """A change to comments alone is made where they are as they were, and skipped elsewhere."""
+    for rewrite in rewrites:
+        if rewrite.changes_code:
+            continue
+        with suppress(Unrecognised):
+            (site,) = find_sites(file, [rewrite._replace(source=rewrite.source and Source())])
+            if isinstance(site, Found) and has_own_comments(site.fit):
+                yield from redo(site.fit)
+
+
+def _switch(site: Site, added: Sequence[Found] = ()) -> Iterator[Edit]:
+    """The edits that give a site its other form. `added` are the new members that are there."""
+    if isinstance(site, Missing):
+        yield _put_in(site, added)
+    elif site.rewrite.is_whole:
+        yield remove_member(site.member, site.fit)
+    else:
+        yield from redo(site.fit)
+
+
+def _put_in(site: Missing, added: Sequence[Found]) -> Edit:
+    """New members that follow the same old one keep their order."""
+    rewrite = site.rewrite
+    earlier = [
+        each.member
+        for each in added
+        if each.rewrite.owner == rewrite.owner and each.rewrite.follows == rewrite.follows
+    ]
+    above = earlier[-1] if earlier else member_above(site)
+    text = rewrite.after if rewrite.adds_member else rewrite.before.strip(" ")
+    return add_member(site.owner, above, text)
+
+
+def _swap_imports(file: JavaFile, imports: Mapping[str, str]) -> Iterator[Edit | Import]:
+    for new, old in imports.items():
+        if old in declared_imports(file) or file.mentions(simple_name(new)):
+            yield Edit(file, 0, 0, "")  # the engine only takes imports for a file that has an edit
+            yield Import(file, new, replaces=old)

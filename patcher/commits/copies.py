@@ -1,0 +1,117 @@
+"""Where else a file has a piece's code: elsewhere in its member, or in another member."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from patcher.commits.locals import read_all
+from patcher.commits.model import Rewrite
+from patcher.commits.piece import BOUNDARIES, Fit
+from patcher.java import JavaFile, Member, Place
+from patcher.java.tokens import NAME, is_name
+
+_FEWEST_TELLING_WORDS = 9  # `{ return false; }` in another method is no copy of this one
+_WORD = re.compile(NAME)
+_BEFORE_A_STATEMENT = (*BOUNDARIES, ")", "else", ":", "->", "final")
+
+
+class TokenSearch:
+    """A list of tokens, indexed for finding runs in it."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self._indexes: dict[str, list[int]] = {}
+        for at, word in enumerate(words):
+            self._indexes.setdefault(word, []).append(at)
+
+    def starts(self, run: Sequence[str], free: Collection[str] = ()) -> Iterator[int]:
+        """Where these words stand in a row. Any name or number will do for a `free` one."""
+        fixed = {offset: word for offset, word in enumerate(run) if word not in free}
+        if not fixed:
+            return
+        rarest = min(fixed, key=lambda offset: len(self._indexes.get(fixed[offset], ())))
+        for at in self._indexes.get(fixed[rarest], ()):
+            start = at - rarest
+            if start < 0 or start + len(run) > len(self.words):
+                continue
+            pairs = zip(run, self.words[start : start + len(run)], strict=True)
+            if all(own == word or (own in free and _WORD.fullmatch(word)) for own, word in pairs):
+                yield start
+
+
+class Repeats:
+    """Finds a piece's statements in its member, outside these fits. `this.` does not count."""
+
+    def __init__(self, member: Member, fits: Sequence[Fit]) -> None:
+        self._member = member
+        self._taken = sorted((fit.place for fit in fits), key=lambda place: place.start)
+
+    @cached_property
+    def _kept(self) -> list[int]:
+        return _indexes_without_this(self._member.code.words)
+
+    @cached_property
+    def _search(self) -> TokenSearch:
+        words = self._member.code.words
+        return TokenSearch([words[at] for at in self._kept])
+
+    def of_other_form(self, rewrite: Rewrite, fit: Fit) -> dict[str, list[Place]]:
+        """Each statement that only the other form has, as the source wrote it, and its places."""
+        if rewrite.is_whole:
+            return {}
+        in_source = rewrite.piece.statements(not fit.is_done)
+        with_own_names = fit.piece.statements(not fit.is_done)
+        return {
+            " ".join(statement): list(self._places(own))
+            for statement, own in zip(in_source, with_own_names, strict=False)
+        }
+
+    def _places(self, statement: Sequence[str]) -> Iterator[Place]:
+        run = [statement[at] for at in _indexes_without_this(statement)]
+        for start in self._search.starts(run):
+            if self._search.words[start - 1] not in _BEFORE_A_STATEMENT:
+                continue
+            last = self._kept[start + len(run) - 1]
+            place = self._member.code.between(self._kept[start], last + 1)
+            if not self._is_taken(place.start):
+                yield place
+
+    def _is_taken(self, offset: int) -> bool:
+        above = bisect_right(self._taken, offset, key=lambda place: place.start)
+        return above > 0 and offset < self._taken[above - 1].end
+
+
+def _indexes_without_this(words: Sequence[str]) -> list[int]:
+    dots = {at for at in range(1, len(words)) if words[at] == "." and words[at - 1] == "this"}
+    return [at for at in range(len(words)) if at not in dots and at + 1 not in dots]
+
+
+def copies(
+    file: JavaFile, rewrite: Rewrite, is_done: bool, *, besides: Collection[Member]
+) -> Iterator[Member]:
+    """The members that have this form, whatever its locals' names; a whole method's overloads."""
+    run = telling_words(rewrite, is_done) if rewrite.member else []
+    free = {each.name for each in read_all([*rewrite.locals(False), *rewrite.locals(True)])}
+    # Looking for a few long names rules out most members without reading their tokens.
+    longest = sorted({w for w in run if is_name(w) and w not in free}, key=len, reverse=True)[:3]
+    overloaded = rewrite.short_name if rewrite.is_whole and rewrite.is_method else None
+    for member in file.members:
+        if member in besides:
+            continue
+        if member.name == overloaded and member.owner == rewrite.owner:
+            yield member
+        elif run and all(map(member.find_name, longest)):
+            starts = TokenSearch(member.code.words).starts(run, free)
+            if next(starts, None) is not None:
+                yield member
+
+
+def telling_words(rewrite: Rewrite, is_done: bool) -> list[str]:
+    """A form without the member's head. Empty if that is too short to know it by."""
+    words = rewrite.piece.side(is_done).words
+    if "{" in words:
+        body = words.index("{")
+        if rewrite.short_name in words[:body]:
+            words = words[body:]
+    return words if len(words) >= _FEWEST_TELLING_WORDS else []

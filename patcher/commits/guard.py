@@ -1,0 +1,145 @@
+"""What makes a fix decline although every piece fits: a name would mean something else."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+from patcher.commits.find import Found, Missing, Site
+from patcher.commits.meanings import (
+    UNDECLARED,
+    Meaning,
+    Name,
+    meanings,
+    other_meaning,
+    stored_meanings,
+)
+from patcher.commits.model import FileChange, Located, Rewrite, Source
+from patcher.edit import Edit
+from patcher.errors import Decline
+from patcher.imports import declared_imports, is_in_sight
+from patcher.java import JavaFile
+from patcher.java.names import simple_name
+from patcher.java.tokens import words
+from patcher.java.users import count_uses
+
+FindClass = Callable[[str], JavaFile | None]
+"""Looks for a class in the tree, by its full name."""
+
+
+# The names in the new code.
+
+
+def needed_imports(
+    change: FileChange, old: Site, new: Found, source: Source, find_class: FindClass
+) -> Iterator[str]:
+    """The imports that give the new code the meaning that it had. Raises Decline if none can.
+
+    `old` is the site before the edits, and `new` after them.
+    """
+    file = old.owner.file if isinstance(old, Missing) else old.member.file
+    old_words = old.fit.piece.old.words if isinstance(old, Found) else []
+    in_source = stored_meanings(source)
+    for name, here in meanings(new).items():
+        there = in_source[name]
+        if there == UNDECLARED and _is_left_behind(name, here, change.package, file, find_class):
+            there = Meaning.imported(f"{change.package}.{name.text}")
+        if here == there:
+            continue
+        if not (here.depends_only_on_imports and there.depends_only_on_imports):
+            raise Decline(other_meaning(name, there, here))
+        if name.text not in old_words:  # or else this tree keeps it somewhere else
+            yield from _imports_for(name, there, here, file)
+
+
+def _imports_for(name: Name, there: Meaning, here: Meaning, file: JavaFile) -> set[str]:
+    if there.single_imports:
+        return there.imports  # the engine declines one that clashes
+    if here.single_imports:
+        wildcards = {each.removesuffix(name.text) + "*" for each in here.single_imports}
+        if wildcards <= there.imports:
+            return set()
+    elif there.imports <= here.imports or here.imports <= there.imports:
+        is_resolved = file.body.has_bare(name.text)  # the file uses it already, so it is in sight
+        return set() if is_resolved else there.imports - here.imports
+    raise Decline(other_meaning(name, there, here))
+
+
+def _is_left_behind(
+    name: Name, here: Meaning, package: str, file: JavaFile, find_class: FindClass
+) -> bool:
+    """Whether the name is a class of the source's package, which this file has moved out of."""
+    if package == file.package or name.is_call:
+        return False
+    if here == Meaning.imported(f"{package}.{name.text}"):
+        return True
+    if here != UNDECLARED or not name.text[0].isupper() or file.mentions(name.text):
+        return False
+    if find_class(f"{file.package}.{name.text}"):
+        return False
+    return bool(find_class(f"{package}.{name.text}"))
+
+
+def require_added_classes_in_sight(files: Sequence[Located], edits: Sequence[Edit]) -> None:
+    """A class that the change adds may be in another package here, which new code cannot see."""
+    for change, added in files:
+        if not added or change.kind != "added" or added.package == change.package:
+            continue
+        name = f"{added.package}.{added.path.stem}"
+        for edit in edits:
+            if added.path.stem in words(edit.text) and not is_in_sight(edit.file, name):
+                raise Decline(f"the new code needs {change.path}, but here that is {name}")
+
+
+# The names in the code that stays.
+
+
+def require_no_new_user(result: JavaFile, rewrite: Rewrite, source: Source) -> None:
+    for user, count in member_users(result, rewrite).items():
+        if count <= source.users.get(user, 0):
+            continue
+        if rewrite.adds_member:
+            raise Decline(f"the new {rewrite.member} would change what that name means in {user}")
+        raise Decline(f"the fix takes {rewrite.member} away, but {user} may still call it")
+
+
+def member_users(result: JavaFile, rewrite: Rewrite) -> dict[str, int]:
+    """The uses of the member's name that the change may break, or give another meaning."""
+    name = rewrite.short_name
+    if rewrite.adds_member:
+        if not _may_take_over_uses(result, rewrite):
+            return {}
+        return count_uses(result, name, is_method=rewrite.is_method, on_any_object=False)
+    # Of a field or a class that goes, the engine sees every use.
+    if rewrite.is_method and (rewrite.becomes or rewrite.removes_member):
+        return count_uses(result, name, is_method=True, on_any_object=True)
+    return {}
+
+
+def _may_take_over_uses(result: JavaFile, rewrite: Rewrite) -> bool:
+    """Whether code that is there could reach a new member without being meant to."""
+    if "Override" in rewrite.piece.new.words[:2]:
+        return False
+    overloads = [m for m in result.named(rewrite.short_name) if m.owner == rewrite.owner]
+    if len(overloads) <= 1 or any(method.has_varargs for method in overloads):
+        return True
+    # Calls of its overloads can only reach it with the same number of arguments.
+    counts = [len(method.parameter_types) for method in overloads]
+    own = [method for method in overloads if method.signature == rewrite.member]
+    return any(counts.count(len(method.parameter_types)) > 1 for method in own)
+
+
+def require_no_new_import_user(change: FileChange, file: JavaFile, result: JavaFile) -> None:
+    present = declared_imports(file)
+    coming = [name for name in change.imports if not (name in present or is_in_sight(file, name))]
+    for user in import_users(result, coming):
+        if user not in change.users:
+            raise Decline(f"the new import would change the meaning of {user}")
+
+
+def import_users(file: JavaFile, imports: Collection[str]) -> tuple[str, ...]:
+    """Who uses the names of these imports, as `FileChange.users` stores it."""
+    found = {
+        f"{name} in {member.full_name}"
+        for name in map(simple_name, imports)
+        for member in file.outline
+        if member.own_code.has_bare(name)
+    }
+    return tuple(sorted(found))

@@ -1,0 +1,168 @@
+"""The declarations that a change's new code relies on.
+
+Without types, nobody can tell which difference would break the build: a `final`, a narrower type,
+a missing `throws`. So each declaration must be as it was in the file that the change came from.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from patcher.commits.find import Found
+from patcher.commits.locals import Declaration, read_all
+from patcher.commits.meanings import LOCAL, meanings
+from patcher.commits.model import name_in
+from patcher.errors import Decline
+from patcher.java import Member
+from patcher.java.tokens import Code, is_name
+from patcher.java.variables import locals_of
+
+_OWN_HEADER = "its own header"  # a key of `Source.headers`
+_VISIBILITY = ("public", "protected", "private")
+_MODIFIERS = ("abstract", "default", "static", "final", "synchronized", "transient", "volatile")
+
+
+def relied_on(site: Found) -> dict[str, str]:
+    """The header of the changed member, and of each member that the new lines may name."""
+    member = site.member
+    names = _possible_member_names(site)
+    declarers = {other for name in names for other in member.file.declaring(name)} - {member}
+    found = {
+        _key(other, name): _header(other, name)
+        for other in sorted(declarers, key=lambda each: each.start)
+        for name in other.declared_names
+        if name in names
+    }
+    if member.kind in ("method", "field"):
+        found[_OWN_HEADER] = _header(member, "_")  # a fork may change the name
+    return found
+
+
+def require_same_headers(site: Found, in_source: Mapping[str, str]) -> None:
+    """Raise Decline unless what `relied_on` gave for the source holds for this new code too."""
+    headers = relied_on(site)
+    present = {name_in(key) for key in headers}
+    for key, there in in_source.items():
+        if key not in headers:
+            if name_in(key) in present:  # of several namesakes, the new code may mean just one
+                continue
+            raise Decline(f"the new code may rely on {key}, which is not here")
+        here = headers[key]
+        if here == there:
+            continue
+        is_made_static = key == _OWN_HEADER and here.replace("static ", "", 1) == there
+        if not is_made_static or _may_need_this(site):
+            raise Decline(_differs(key, there, here))
+
+
+def require_same_locals(site: Found) -> None:
+    """Raise Decline unless the locals that the new lines use have the source's types."""
+    if site.member.kind == "class":
+        return
+    in_source = read_all(site.rewrite.locals(is_done=True))
+    names = {each.name for each in in_source}
+    spelled = site.rewrite.piece.new.words
+    tokens = site.fit.tokens()
+    for at in _new_indexes(site):
+        local = locals_of(site.member).at.get(tokens[at].start)
+        if not local or local.name.start == tokens[at].start or spelled[at] not in names:
+            continue
+        here = Declaration.of(local)
+        namesakes = [each for each in in_source if each.name == spelled[at]]
+        if not any(_has_same_type(there, here, names) for there in namesakes):
+            raise Decline(_differs(spelled[at], namesakes[0].text, here.text))
+
+
+def _has_same_type(there: Declaration, here: Declaration, renamed: set[str]) -> bool:
+    if ["var"] in (there.type, here.type):  # then the value gives the type
+        return there.is_like(here, renamed)
+    return there.type == here.type
+
+
+def _differs(what: str, there: str, here: str) -> str:
+    return f"the new code relies on {what}: in the source that was `{there}`; here it is `{here}`"
+
+
+def _new_indexes(site: Found) -> list[int]:
+    return [at for run in site.fit.piece.runs for at in run.new]
+
+
+def _new_words(site: Found) -> list[str]:
+    return [site.fit.piece.new.words[at] for at in _new_indexes(site)]
+
+
+def _possible_member_names(site: Found) -> set[str]:
+    """The names in the new lines, but for those that can only be locals."""
+    variables = locals_of(site.member).declared if site.member.kind != "class" else {}
+    words = ["", *_new_words(site), ""]
+    return {
+        word
+        for previous, word, following in zip(words, words[1:], words[2:], strict=False)
+        if is_name(word) and (word not in variables or previous == "." or following == "(")
+    }
+
+
+def _key(member: Member, name: str) -> str:
+    own = member.signature if name == member.name else name  # the `b` of `int a, b;`
+    return f"{member.owner}.{own}".lstrip(".")
+
+
+def _may_need_this(site: Found) -> bool:
+    if {"this", "super", "new"}.intersection(_new_words(site)):  # `new` may make an inner class
+        return True
+    heads = [each.head for each in site.member.file.classes if site.member in each]
+    for name, meaning in meanings(site).items():
+        is_imported = len(meaning.single_imports) == len(meaning.candidates) > 0
+        may_be_type_parameter = any(head.mentions(name.text) for head in heads)
+        is_class = name.text[0].isupper() and not may_be_type_parameter
+        if not (meaning == LOCAL or is_imported or is_class):
+            return True
+    return False
+
+
+def _header(member: Member, name: str) -> str:
+    """A member's head, without what no code in its own file can depend on."""
+    words = [word for word in _without_annotations(Code(member.head)) if word not in _VISIBILITY]
+    if member.kind != "field":
+        words = [word for word in words if word != "final"]
+    at = words.index(member.name)
+    modifiers = [word for word in _MODIFIERS if word in words[:at]]
+    declared_type = [word for word in words[:at] if word not in _MODIFIERS]
+    rest = _without_parameter_names(words[at + 1 :]) if member.kind == "method" else []
+    return _joined([*modifiers, *declared_type, name, *rest])
+
+
+def _joined(words: list[str]) -> str:
+    text = " ".join(words)
+    for mark in "(<[.":
+        text = text.replace(f" {mark}", mark).replace(f"{mark} ", mark)
+    for mark in ")>],":
+        text = text.replace(f" {mark}", mark)
+    return text
+
+
+def _without_annotations(code: Code) -> Iterator[str]:
+    words = code.words
+    at = 0
+    while words[at]:
+        if words[at] != "@" or words[at + 1] == "interface":
+            yield words[at]
+            at += 1
+            continue
+        at += 2
+        while words[at] == ".":
+            at += 2
+        if words[at] == "(":
+            at = code.partners[at] + 1
+
+
+def _without_parameter_names(words: list[str]) -> list[str]:
+    kept = []
+    depth = 0
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word in ("(", "<"):
+            depth += 1
+        elif word in (")", ">"):
+            depth -= 1
+        is_parameter = depth == 1 and following in (",", ")") and is_name(word)
+        if not is_parameter:
+            kept.append(word)
+    return kept

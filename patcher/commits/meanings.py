@@ -1,0 +1,227 @@
+"""What the names in a change's new lines stand for: asked of its source, and of any other file."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from patcher.commits.find import Found
+from patcher.commits.model import Source
+from patcher.imports import declared_imports, imported_modules
+from patcher.java import JavaFile, Member
+from patcher.java.tokens import is_name
+from patcher.java.variables import locals_of
+
+
+class Name(NamedTuple):
+    """Java keeps the names of methods apart from all others."""
+
+    text: str
+    is_call: bool = False
+
+
+class Kind(Enum):
+    """Each value is how `Source.uses` and messages begin to say it."""
+
+    LOCAL = "a local"
+    FIELD = "a field"
+    CLASS = "a class of the file"
+    METHOD = "the method "
+    IMPORT = "import "
+    MODULE = "in sight of "
+    OTHER = ""
+    """Stored words that were edited by hand. They are the meaning of no name."""
+
+
+class Candidate(NamedTuple):
+    kind: Kind
+    detail: str = ""
+    """A method's signature, or what is imported."""
+
+
+Candidates = tuple[Candidate, ...]
+"""What one use of a name may stand for, such as several overloads or wildcard imports. Empty if the
+file does not say: for an inherited member, or a class of the package or of java.lang."""
+
+
+class Meaning(NamedTuple):
+    uses: tuple[Candidates, ...] = ((),)
+    """More than one only if the name means different things in different places."""
+
+    @classmethod
+    def imported(cls, name: str) -> Meaning:
+        return cls(((Candidate(Kind.IMPORT, name),),))
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [candidate for use in self.uses for candidate in use]
+
+    @property
+    def kind(self) -> Kind | None:
+        """That of the first use."""
+        return self.uses[0][0].kind if self.uses[0] else None
+
+    @property
+    def is_declared_in_file(self) -> bool:
+        return self.kind in (Kind.LOCAL, Kind.FIELD, Kind.CLASS, Kind.METHOD)
+
+    @property
+    def depends_only_on_imports(self) -> bool:
+        """True too if the file does not say, since an import could then settle it."""
+        return all(each.kind is Kind.IMPORT for each in self.candidates)
+
+    @property
+    def imports(self) -> set[str]:
+        return {each.detail for each in self.candidates if each.kind is Kind.IMPORT}
+
+    @property
+    def single_imports(self) -> set[str]:
+        """The imports that are no wildcards."""
+        return {each for each in self.imports if not each.endswith("*")}
+
+
+UNDECLARED = Meaning()
+LOCAL = Meaning(((Candidate(Kind.LOCAL),),))
+
+
+# The stored words.
+
+
+def stored_meanings(source: Source) -> defaultdict[Name, Meaning]:
+    """Read `Source.uses`. A name that it lacks is `UNDECLARED`."""
+    found = defaultdict[Name, Meaning](Meaning)
+    for key, text in source.uses.items():
+        name = Name(key.removesuffix("()"), is_call=key.endswith("()"))
+        found[name] = Meaning(tuple(_read_candidates(use) for use in text.split(" or ")))
+    return found
+
+
+def to_store(found: Mapping[Name, Meaning]) -> dict[str, str]:
+    """Write `Source.uses`."""
+    return {
+        f"{name.text}()" if name.is_call else name.text: _in_words(meaning)
+        for name, meaning in found.items()
+        if meaning != UNDECLARED
+    }
+
+
+def other_meaning(name: Name, there: Meaning, here: Meaning) -> str:
+    """The message for a name that does not mean here what it did in the source."""
+    was = _in_words(there) or "not declared in the file"
+    now = _in_words(here) or "not declared in the file"
+    return f"the new code uses `{name.text}`: in the source that was {was}; here it is {now}"
+
+
+def _in_words(meaning: Meaning) -> str:
+    return " or ".join(map(_listed, meaning.uses))
+
+
+def _listed(candidates: Candidates) -> str:
+    return ", ".join(each.kind.value + each.detail for each in candidates)
+
+
+def _read_candidates(text: str) -> Candidates:
+    if not text:
+        return ()
+    found = []
+    # A signature has commas of its own.
+    for each in re.split(f", (?={Kind.METHOD.value}|{Kind.IMPORT.value})", text):
+        kind = next(kind for kind in Kind if each.startswith(kind.value))
+        found.append(Candidate(kind, each.removeprefix(kind.value)))
+    return tuple(found)
+
+
+# The meanings in a file.
+
+
+def meanings(site: Found) -> dict[Name, Meaning]:
+    """For a site in its new form: each name in the changed lines, as the source spelled it."""
+    words = site.fit.piece.new.words
+    spelled = site.rewrite.piece.new.words
+    tokens = site.fit.tokens()
+    changed = [at for run in site.fit.piece.runs for at in run.new]
+    resolver = _Resolver(site.member.file, new_code={tokens[at].start for at in changed})
+
+    padded = ["", "", *words, ""]
+    uses: dict[Name, set[Candidates]] = {}
+    for at in changed:
+        qualifier, previous, word, following = padded[at : at + 4]
+        if not is_name(word) or (previous in (".", "::") and qualifier != "this"):
+            continue
+        if not tokens[at].text.endswith(word):  # the file spells it otherwise, as with `var`
+            continue
+        is_call = previous == "::" or (following == "(" and previous not in ("new", "@"))
+        candidates = resolver.resolve(Name(word, is_call), tokens[at].end - len(word))
+        if candidates is not None:
+            uses.setdefault(Name(spelled[at], is_call), set()).add(candidates)
+    return {name: Meaning(tuple(sorted(each, key=_listed))) for name, each in uses.items()}
+
+
+class _Resolver:
+    """Looks a name up as Java does: in the locals, in each class around it, then in the imports."""
+
+    def __init__(self, file: JavaFile, new_code: set[int]) -> None:
+        """`new_code` has the offsets of the new tokens."""
+        self._file = file
+        self._new_code = new_code
+        self._around: list[Member] = []
+
+    def resolve(self, name: Name, at: int) -> Candidates | None:
+        """None where the new code declares the name itself."""
+        around = self._members_around(at)
+        inner = around[-1]
+        if not name.is_call and inner.kind != "class" and (local := locals_of(inner).at.get(at)):
+            is_new = local.name.start == at or local.name.start in self._new_code
+            return None if is_new else (Candidate(Kind.LOCAL),)
+        found = self._nearest_members(name, around)
+        if not found:
+            return self._imports(name)
+        if inner in found and at < inner.head.end:
+            return None
+        if name.is_call:
+            return _overloads(found, inner, at)
+        return (Candidate(Kind.CLASS if found[0].kind == "class" else Kind.FIELD),)
+
+    def _members_around(self, at: int) -> list[Member]:
+        """Outermost first. Names come from top to bottom, so the last answer often holds."""
+        last = self._around[-1] if self._around else None
+        if not (last and last.kind != "class" and at < last.end):
+            self._around = [m for m in self._file.outline if m.start <= at < m.end]
+        return self._around
+
+    def _nearest_members(self, name: Name, around: list[Member]) -> list[Member]:
+        namesakes = [
+            member
+            for member in self._file.declaring(name.text)
+            if (member.kind == "method") == name.is_call
+        ]
+        for parent in [*reversed(around), None]:
+            if found := [member for member in namesakes if member.parent is parent]:
+                return found
+        return []
+
+    def _imports(self, name: Name) -> Candidates:
+        present = declared_imports(self._file)
+        static = [each for each in present if each.startswith("static ")]
+        usable = static if name.is_call else list(present)
+        if single := [each for each in usable if each.endswith(f".{name.text}")]:
+            return (Candidate(Kind.IMPORT, single[0]),)
+        may_be_class = name.text[0].isupper()
+        if may_be_class and (modules := imported_modules(self._file)):
+            return (Candidate(Kind.MODULE, f"`import module {', '.join(modules)}`"),)
+        offering = usable if may_be_class else static
+        return tuple(Candidate(Kind.IMPORT, each) for each in offering if each.endswith("*"))
+
+
+def _overloads(methods: list[Member], caller: Member, at: int) -> Candidates:
+    """Those of the methods that the call here could mean, by its number of arguments."""
+    call = caller.node.call_at(methods[0].name, at)
+    signatures = [
+        method.signature
+        for method in methods
+        if not call or method.has_varargs or len(method.parameter_types) == len(call.arguments)
+    ]
+    return tuple(Candidate(Kind.METHOD, signature) for signature in sorted(signatures))

@@ -1,0 +1,76 @@
+"""Which parts of a change a file has already, and the code that decides it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from patcher.commits.doubts import require_no_doubt
+from patcher.commits.find import find_sites, members
+from patcher.commits.model import FileChange, of_code
+from patcher.imports import declared_imports, is_in_sight
+from patcher.java import JavaFile, Place, Unrecognised
+from patcher.java.names import simple_name
+
+
+class Part(NamedTuple):
+    """A rewrite, a swapped import, or a file that comes or goes."""
+
+    is_done: bool
+    at: Place | None = None
+    """Where it is still to be made."""
+
+
+def parts(change: FileChange, file: JavaFile | None) -> list[Part]:
+    """Raises Unrecognised if one of them is in neither form, or in doubt."""
+    if change.kind == "deleted":
+        return [Part(is_done=False, at=file.classes[0].head) if file else Part(is_done=True)]
+    if not file:
+        return [Part(is_done=False)] if change.kind == "added" else []
+    sites = find_sites(file, of_code(change.rewrites))
+    require_no_doubt(file, sites, change.imports)
+    found = [Part(site.is_done, None if site.is_done else site.place) for site in sites]
+    return [*found, *_import_parts(change, file)]
+
+
+def _import_parts(change: FileChange, file: JavaFile) -> Iterator[Part]:
+    for new, old in change.imports.items():
+        present = declared_imports(file)
+        if old in present:
+            yield Part(is_done=False, at=Place(file, *present[old]))
+        elif new in present or is_in_sight(file, new):
+            yield Part(is_done=True)
+        elif use := file.body.find_name(simple_name(new)):
+            if old:
+                raise Unrecognised(use, f"expected `import {old}` or `import {new}` for this name")
+            yield Part(is_done=False, at=use)
+
+
+def deciding_code(change: FileChange, file: JavaFile, doubt: Place | None) -> list[Place]:
+    """The members that change, and the one in doubt. If one is missing, it could be anywhere."""
+    if change.imports:
+        return [file.body]
+    places: list[Place] = []
+    for rewrite in of_code(change.rewrites):
+        found = members(file, rewrite)
+        if not (found or rewrite.is_whole):
+            return [file.body]
+        places += found
+    if doubt and doubt.file is file:
+        places += [member for member in file.members if doubt in member] or [doubt]
+    return places
+
+
+def is_other_class(change: FileChange, file: JavaFile) -> bool:
+    """Whether the file is in another package, and has none of the members that change."""
+    if file.package == change.package:
+        return False
+    return not any(members(file, rewrite) for rewrite in of_code(change.rewrites))
+
+
+def own_file(change: FileChange, file: JavaFile | None) -> JavaFile | None:
+    """For a class that comes or goes, a namesake in another package counts only with its code."""
+    if not file or change.kind == "edited" or file.package == change.package:
+        return file
+    try:
+        return file if find_sites(file, change.rewrites) else None
+    except Unrecognised:
+        return None
