@@ -2,11 +2,13 @@
 
 import json
 import shlex
+from collections import Counter
 from pathlib import Path
 
 from support import commit_all, patcher, sh
 
 from patcher.edit import Edit
+from patcher.imports import Import
 from patcher.java import Place
 from patcher.rule import Commit, Decline, Finding, Rule, State
 
@@ -34,7 +36,13 @@ class Shelf {
 }
 
 
-def swap_rule(name, swaps, *, whole=False, undo=False, commit=None, narrow=True, **fields):
+FIX_CALLS = Counter()
+"""How often each rule's fix has run in this process."""
+
+
+def swap_rule(
+    name, swaps, *, whole=False, undo=False, commit=None, narrow=True, imports=(), **fields
+):
     """`swaps` is a list of path, old and new. A `whole` rule is judged once per tree."""
     paths = list(dict.fromkeys(path for path, _, _ in swaps))
     rule = Rule(
@@ -72,7 +80,12 @@ def swap_rule(name, swaps, *, whole=False, undo=False, commit=None, narrow=True,
                 same += 1
             yield Edit(file, start + same, start + len(old), new[same:])
 
-    rule.option("A", "Swap")(lambda file, tree: edits(sites(file, tree)))
+    @rule.option("A", "Swap")
+    def swap(file, tree):
+        FIX_CALLS[name] += 1
+        yield from edits(sites(file, tree))
+        yield from (Import(file, needed) for needed in imports)
+
     if undo:
         rule.undo = lambda file, tree: edits((f, new, old) for f, old, new in sites(file, tree))
     return rule
@@ -94,7 +107,10 @@ class Shop:
     def add_rule(self, name, *swaps, **options):
         call = f"swap_rule({name!r}, {swaps!r}, **{options!r})"
         module = f"from toy_rules import swap_rule\nrule = {call}\n"
-        (self.rules / f"{name.replace('-', '_')}.py").write_text(module)
+        self.add_module(name.replace("-", "_"), module)
+
+    def add_module(self, name, text):
+        (self.rules / f"{name}.py").write_text(text)
 
     def run(self, command, *args):
         return patcher(command, "--rules", self.rules, *args, cwd=self.top)

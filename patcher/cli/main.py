@@ -25,7 +25,13 @@ def console_script() -> NoReturn:
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
     # Collecting garbage would take a tenth of a check's time, most of it as Python exits.
     gc.set_threshold(100_000)
-    status = main()
+    try:
+        status = main()
+    except Exception as crash:  # Python's own exit status, 1, would read as "findings remain"
+        from patcher.engine.crashes import patchers_fault
+
+        warn(f"patcher: error: {patchers_fault(crash)}")
+        status = 2
     gc.freeze()
     for output in (sys.stdout, sys.stderr):
         try:

@@ -2,21 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from patcher.console import plain, warn
-from patcher.engine.registry import named_rule
+from patcher.engine.registry import named_rule, no_such_rule
 from patcher.errors import FileError, PatcherError, relative
 from patcher.files.origin import Origin
 from patcher.files.settings import SETTINGS_FILE, Acceptance, Settings, parse_settings
 from patcher.rule import Finding, Option, Rule
 
+# Among the letters by rule name, the key for a bare `--fix A`.
 _EVERY_RULE = ""
 
 
+class TreeChoices(NamedTuple):
+    """The flags, completed by one tree's own settings."""
+
+    rules: Sequence[Rule]
+    letters: Mapping[str, str]
+    """The options that were chosen, by the name of their rule."""
+    allows_unsafe: bool
+    required: Sequence[str] = ()
+    """The rules that the tree asks for, loaded or not, unless the flags leave them out."""
+    accepted: Sequence[Acceptance] = ()
+
+    def is_named(self, rule: Rule) -> bool:
+        """Whether an option was chosen for this very rule."""
+        return rule.name in self.letters
+
+    def letter(self, rule: Rule) -> str | None:
+        """The letter that was chosen for this rule, if any."""
+        return self.letters.get(rule.name) or self.letters.get(_EVERY_RULE)
+
+    def option(self, rule: Rule, finding: Finding) -> Option:
+        """The option for an open finding. By default, a half-made fix is finished as it began."""
+        if letter := self.letter(rule):
+            return _allowed_option(rule, letter, self.allows_unsafe)
+        return begun(rule, finding) or rule.options[rule.recommended]
+
+
 class Choices:
+    """The flags of one run."""
+
     def __init__(
         self,
         rules: dict[str, Rule],
@@ -31,102 +60,109 @@ class Choices:
         self.loaded = rules
         self.rule_folders = rule_folders
         """The `--rules` flags, which a command that a message suggests must repeat."""
+        self.target_names = {name for rule in rules.values() for name in file_names(rule)}
         self.selected = {named_rule(rules, name) for name in select}
         self._ignored = list(ignore)
         wanted = self.selected or set(rules.values())
         self.rules = [r for r in rules.values() if r in wanted and r.name not in self._ignored]
-        self.required: Sequence[str] = ()
-        """The rules that the tree asks for, loaded or not, unless the flags leave them out."""
-        self._known = set(rules)
-        self.target_names = {name for rule in rules.values() for name in file_names(rule)}
-        self.accepted: Sequence[Acceptance] = ()
-        self._unsafe, self._use_settings = unsafe, use_settings
-        self._by_tree: dict[tuple[Origin, Path], Choices] = {}
-        self._warned: set[str] = set()
-        self._letters: dict[str, str] = {}
-        for choice in fix:
-            name, equals, letter = choice.rpartition("=")
-            letter = letter.upper()
-            if equals:
-                self._checked(named_rule(rules, name), letter)
-            elif not any(letter in rule.options for rule in rules.values()):
-                offers = "; ".join(f"{r.name}: {', '.join(r.options)}" for r in rules.values())
-                raise PatcherError(f"--fix {choice}: give a letter, or RULE=LETTER ({offers})")
-            if (earlier := self._letters.setdefault(name, letter)) != letter:
-                raise PatcherError(f"--fix {choice} contradicts the earlier choice of {earlier}")
+        self._flags = TreeChoices(self.rules, _letters(fix, rules, unsafe), unsafe)
+        self._use_settings = use_settings
+        self._by_tree: dict[tuple[Origin, Path], TreeChoices] = {}
+        self._known_names = set(rules)
+        """Those of the loaded rules, and of the rules that some tree requires."""
+        self._warned_of: set[str] = set()
 
-    def for_tree(self, top: Path, origin: Origin) -> Choices:
-        """These choices, completed by the tree's own settings."""
+    def for_tree(self, top: Path, origin: Origin) -> TreeChoices:
         if not self._use_settings:
-            return self
+            return self._flags
         if (origin, top) not in self._by_tree:
             path = top / SETTINGS_FILE
-            self._by_tree[origin, top] = self._over(parse_settings(path, origin.read(path)))
+            settings = parse_settings(path, origin.read(path))
+            self._known_names.update(settings.require)
+            self._warn_of_unknown_names(settings)
+            self._by_tree[origin, top] = self._completed_by(settings)
         return self._by_tree[origin, top]
 
     def require_known_names(self) -> None:
         """`--ignore` may name a rule that is not loaded, if one of the trees requires it."""
         for name in self._ignored:
-            if name not in self._known:
-                named_rule(self.loaded, name)
+            if name not in self._known_names:
+                raise no_such_rule(self.loaded, name)
 
     def in_use(self) -> list[Rule]:
         """The rules that run on at least one of the trees that were looked at."""
-        trees = self._by_tree.values() or [self]
+        trees = self._by_tree.values() or [self._flags]
         return [rule for rule in self.rules if any(rule in tree.rules for tree in trees)]
 
-    def _over(self, settings: Settings) -> Choices:
-        merged, letters = copy(self), dict(settings.fix)
-        merged.rules = [r for r in self.rules if self.selected or r.name not in settings.ignore]
-        merged.accepted, merged._letters = settings.accepted, dict(self._letters)
-        self._known.update(settings.require)
-        if not self.selected:
-            merged.required = [name for name in settings.require if name not in self._ignored]
-        for name in (*settings.ignore, *letters, *(entry.rule for entry in settings.accepted)):
-            if name not in self._known and name not in self._warned:
-                self._warned.add(name)
-                warn(plain(f"warning: {relative(settings.path)}: rule {name} is not loaded"))
-        for rule in (self.loaded[name] for name in letters if name in self.loaded):
-            if not (option := rule.options.get(letter := letters[rule.name].upper())):
-                offers = ", ".join(rule.options)
-                cause = f"{rule.name} has no option {letters[rule.name]!r}; it has {offers}"
+    def _completed_by(self, settings: Settings) -> TreeChoices:
+        if self.selected:  # `--select` wins over the file's `ignore` and `require`
+            rules = self.rules
+            required = []
+        else:
+            rules = [rule for rule in self.rules if rule.name not in settings.ignore]
+            required = [name for name in settings.require if name not in self._ignored]
+        letters = {**self._flags.letters, **self._letters_in(settings, rules)}
+        return TreeChoices(rules, letters, self._flags.allows_unsafe, required, settings.accepted)
+
+    def _letters_in(self, settings: Settings, running: Sequence[Rule]) -> dict[str, str]:
+        """The file's choices for the running rules, where the flags have made none."""
+        letters = {}
+        for name, written in settings.fix:
+            rule = self.loaded.get(name)
+            if not rule:
+                continue
+            option = rule.options.get(written.upper())
+            if not option:
+                cause = f"{name} has no option {written!r}; it has {', '.join(rule.options)}"
                 raise FileError(settings.path, cause)
-            if rule in merged.rules and not self.letter(rule):
-                if option.danger and not self._unsafe:
-                    cause = f"option {letter} of {rule.name} is unsafe: {option.danger}"
-                    raise FileError(settings.path, f"{cause}. Only --unsafe can allow it.")
-                merged._letters[rule.name] = letter
-        return merged
+            if rule not in running or self._flags.letter(rule):
+                continue
+            if option.danger and not self._flags.allows_unsafe:
+                cause = f"option {option.letter} of {name} is unsafe: {option.danger}"
+                raise FileError(settings.path, f"{cause}. Only --unsafe can allow it.")
+            letters[name] = option.letter
+        return letters
 
-    def is_named(self, rule: Rule) -> bool:
-        """Whether an option was chosen for this very rule."""
-        return rule.name in self._letters
+    def _warn_of_unknown_names(self, settings: Settings) -> None:
+        accepted = [entry.rule for entry in settings.accepted]
+        for name in [*settings.ignore, *dict(settings.fix), *accepted]:
+            if name not in self._known_names and name not in self._warned_of:
+                self._warned_of.add(name)
+                warn(plain(f"warning: {relative(settings.path)}: rule {name} is not loaded"))
 
-    def letter(self, rule: Rule) -> str | None:
-        """The letter that was chosen for this rule, if any."""
-        return self._letters.get(rule.name) or self._letters.get(_EVERY_RULE)
 
-    def option(self, rule: Rule, finding: Finding) -> Option:
-        """The option for an open finding. By default, a half-made fix is finished as it began."""
-        if letter := self.letter(rule):
-            return self._checked(rule, letter)
-        return begun(rule, finding) or rule.options[rule.recommended]
+def _letters(fix: Iterable[str], rules: dict[str, Rule], allows_unsafe: bool) -> dict[str, str]:
+    """Read the `--fix` flags: each is `LETTER` or `RULE=LETTER`."""
+    letters: dict[str, str] = {}
+    for choice in fix:
+        name, equals, written = choice.rpartition("=")
+        letter = written.upper()
+        if equals:
+            _allowed_option(named_rule(rules, name), letter, allows_unsafe)
+        elif not any(letter in rule.options for rule in rules.values()):
+            offers = "; ".join(f"{r.name}: {', '.join(r.options)}" for r in rules.values())
+            raise PatcherError(f"--fix {choice}: give a letter, or RULE=LETTER ({offers})")
+        earlier = letters.setdefault(name, letter)
+        if earlier != letter:
+            raise PatcherError(f"--fix {choice} contradicts the earlier choice of {earlier}")
+    return letters
 
-    def _checked(self, rule: Rule, letter: str) -> Option:
-        if letter not in rule.options:
-            offers = "".join(f"\n  {o.letter}: {o.title}" for o in rule.options.values())
-            raise PatcherError(
-                f"{rule.name} has no option {letter}. Choose per rule, with --fix RULE=LETTER. "
-                f"Its options are:{offers}"
-            )
-        option = rule.options[letter]
-        if option.danger and not self._unsafe:
-            raise PatcherError(
-                f"option {letter} of {rule.name} is unsafe: {option.danger}. Nothing was changed. "
-                f"Choose per rule, as in --fix {rule.name}={rule.recommended}, or pass --unsafe "
-                f"with --fix {rule.name}={letter} if you mean it."
-            )
-        return option
+
+def _allowed_option(rule: Rule, letter: str, allows_unsafe: bool) -> Option:
+    if letter not in rule.options:
+        offers = "".join(f"\n  {o.letter}: {o.title}" for o in rule.options.values())
+        raise PatcherError(
+            f"{rule.name} has no option {letter}. Choose per rule, with --fix RULE=LETTER. "
+            f"Its options are:{offers}"
+        )
+    option = rule.options[letter]
+    if option.danger and not allows_unsafe:
+        raise PatcherError(
+            f"option {letter} of {rule.name} is unsafe: {option.danger}. Nothing was changed. "
+            f"Choose per rule, as in --fix {rule.name}={rule.recommended}, or pass --unsafe "
+            f"with --fix {rule.name}={letter} if you mean it."
+        )
+    return option
 
 
 def begun(rule: Rule, finding: Finding) -> Option | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.engine.choices import Choices, file_names
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import FileError
 from patcher.files import git
 from patcher.files.origin import Origin
@@ -35,7 +35,8 @@ def tops(given: Iterable[Path], targets: Iterable[Target]) -> list[Path]:
 
 def unmet_requirements(top: Path, choices: Choices, origin: Origin) -> Iterator[Unmet]:
     """These are about the whole tree, whichever part of it the run looks at."""
-    if not (required := choices.for_tree(top, origin).required):
+    required = choices.for_tree(top, origin).required
+    if not required:
         return
     present = {found.path.name for found in origin.search(top, choices.target_names)}
     for name in required:
@@ -75,9 +76,11 @@ def _whole_trees(given: Sequence[Path], targets: Sequence[Target], origin: Origi
     """The work trees that are given. Outside git: those in the folder given, or else that."""
     trees = []
     for folder in filter(origin.is_folder, given):
-        if top := git.top_of(folder):
-            trees += [top] if top == folder else []
-            continue
-        inside = {target.top for target in targets if target.given == folder} or {folder}
-        trees += sorted(top for top in inside if inside.isdisjoint(top.parents))
+        work_tree = git.top_of(folder)
+        if work_tree == folder:
+            trees.append(folder)
+        elif not work_tree:
+            inside = {target.top for target in targets if target.given == folder} or {folder}
+            outermost = [top for top in inside if inside.isdisjoint(top.parents)]
+            trees += sorted(outermost)
     return list(dict.fromkeys(trees))

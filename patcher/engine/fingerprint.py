@@ -2,23 +2,18 @@
 
 from collections.abc import Iterator
 
+from patcher.engine.places import deciding_code
 from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.files.targets import Target
 from patcher.imports import declared_imports
-from patcher.java import JavaFile, Place
+from patcher.java import JavaFile
 from patcher.java.tokens import tokens
 from patcher.rule import Finding
 
 
 def recorded_path(target: Target) -> str:
     return relative(target.found_at, target.top).encode(errors="backslashreplace").decode()
-
-
-def deciding_code(finding: Finding, target: Target, sources: Sources) -> list[Place]:
-    """The code that an `unknown` rests on. Where the rule cannot say, all of its files."""
-    files = filter(None, map(sources.follow, target.files))
-    return list(finding.rests_on) or [Place(file, 0, len(file.text)) for file in files]
 
 
 def fingerprint(finding: Finding, target: Target, sources: Sources) -> str:

@@ -12,7 +12,8 @@ from patcher.rule import Rule
 
 class Locator:
     def __init__(self, names: Collection[str], sources: Sources) -> None:
-        self._names, self._sources = names, sources
+        self._names = names
+        self._sources = sources
         self._by_name = cache(self._search)
 
     def targets(self, rule: Rule, found: Iterable[Target]) -> Iterator[Target]:
@@ -21,31 +22,44 @@ class Locator:
         for target in found:
             by_root.setdefault(_root(rule, target), []).append(target)
         for root, within in by_root.items():
-            candidates = {path: self._candidates(rule, path, root) for path in rule.paths}
-            files = [file for several in candidates.values() for file in several]
-            resolved = [*map(self._sources.origin.resolve, files)]
-            if any(target.path in resolved for target in within):
-                yield within[0]._replace(
-                    found_at=files[0],
-                    path=resolved[0],
-                    links=(files[0],) if files[0] != resolved[0] else (),
-                    located=tuple((p, c[0] if c else None) for p, c in candidates.items()),
-                    doubt=next((_doubt(p, c) for p, c in candidates.items() if len(c) > 1), None),
-                )
+            if located := self._target(rule, root, within):
+                yield located
 
     def named(self, name: str, root: Path) -> list[Path]:
         return self._by_name(root).get(name, [])
 
+    def _target(self, rule: Rule, root: Path, found: list[Target]) -> Target | None:
+        candidates = {path: self._candidates(rule, path, root) for path in rule.paths}
+        files = [file for several in candidates.values() for file in several]
+        resolved = [self._sources.origin.resolve(file) for file in files]
+        if not any(target.path in resolved for target in found):
+            return None
+        located = [(path, next(iter(several), None)) for path, several in candidates.items()]
+        doubts = [_doubt(path, several) for path, several in candidates.items() if len(several) > 1]
+        is_link = files[0] != resolved[0]
+        return found[0]._replace(
+            found_at=files[0],
+            path=resolved[0],
+            links=(files[0],) if is_link else (),
+            located=tuple(located),
+            doubt=doubts[0] if doubts else None,
+        )
+
     def _candidates(self, rule: Rule, path: str, root: Path) -> list[Path]:
+        """The files that one of the rule's paths may mean in this tree: the best, if they tie."""
         namesakes = self.named(PurePosixPath(path).name, root)
         if root / path in namesakes:
             return [root / path]
-        free = [place for place in namesakes if all(place != root / p for p in rule.paths)]
-        free = [place for place in free if _is_test(place.as_posix()) == _is_test(path)] or free
-        return [place for place in free if self._is_in_package(place, path)] or free
+        taken = {root / other for other in rule.paths}
+        free = [place for place in namesakes if place not in taken]
+        same_side = [place for place in free if _is_test(place.as_posix()) == _is_test(path)]
+        likely = same_side or free
+        same_package = [place for place in likely if self._is_in_package(place, path)]
+        return same_package or likely
 
     def _is_in_package(self, place: Path, path: str) -> bool:
-        file, folder = self._sources.follow(place), f"/{PurePosixPath(path).parent}"
+        file = self._sources.follow(place)
+        folder = f"/{PurePosixPath(path).parent}"
         return file is not None and folder.endswith("/" + file.package.replace(".", "/"))
 
     def _search(self, root: Path) -> dict[str, list[Path]]:

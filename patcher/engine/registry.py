@@ -7,13 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import ModuleType
 
+from patcher.engine.bundle import BUILT_IN, BUNDLE
+from patcher.engine.crashes import LoadingRule
 from patcher.errors import FileError, PatcherError
 from patcher.rule import Rule
-
-_PACKAGE = Path(__file__).parent.parent
-# `rules/` and `golden/` are inside the package in a wheel, and beside it in a checkout.
-_BUNDLE = _PACKAGE if (_PACKAGE / "rules").is_dir() else _PACKAGE.parent
-BUILT_IN = _BUNDLE / "rules"
 
 
 def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
@@ -21,7 +18,8 @@ def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     for folder in dict.fromkeys([BUILT_IN, *(Path(folder).resolve() for folder in folders)]):
         for rule in _load_folder(folder):
-            if (taken := rules.setdefault(rule.name, rule)) is not rule:
+            taken = rules.setdefault(rule.name, rule)
+            if taken is not rule:
                 cause = f"the name {rule.name} is taken by {taken.module_path}"
                 raise FileError(rule.module_path, cause)
     return rules
@@ -29,8 +27,12 @@ def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
 
 def named_rule(rules: dict[str, Rule], name: str) -> Rule:
     if name not in rules:
-        raise PatcherError(f"there is no rule {name!r}; the rules are {', '.join(rules)}")
+        raise no_such_rule(rules, name)
     return rules[name]
+
+
+def no_such_rule(rules: dict[str, Rule], name: str) -> PatcherError:
+    return PatcherError(f"there is no rule {name!r}; the rules are {', '.join(rules)}")
 
 
 def is_built_in(rule: Rule) -> bool:
@@ -38,7 +40,7 @@ def is_built_in(rule: Rule) -> bool:
 
 
 def golden_folder(rule: Rule) -> Path:
-    return (_BUNDLE if is_built_in(rule) else rule.folder) / "golden" / rule.name
+    return (BUNDLE if is_built_in(rule) else rule.folder) / "golden" / rule.name
 
 
 def proof_folder(rule: Rule) -> Path:
@@ -65,11 +67,11 @@ def _load_folder(folder: Path) -> Iterator[Rule]:
 def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
     parts = path.relative_to(folder).with_suffix("").parts
     setting = sys.dont_write_bytecode
-    sys.dont_write_bytecode |= folder != BUILT_IN  # leave nothing in the user's folder
+    if folder != BUILT_IN:
+        sys.dont_write_bytecode = True  # leave nothing in the user's folder
     try:
-        module = importlib.import_module(".".join([package.__name__, *parts]))
-    except (Exception, SystemExit) as error:
-        raise FileError(path, f"broken rule: {type(error).__name__}: {error}") from None
+        with LoadingRule(path):
+            module = importlib.import_module(".".join([package.__name__, *parts]))
     finally:
         sys.dont_write_bytecode = setting
     rule = getattr(module, "rule", None)
@@ -77,6 +79,8 @@ def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
         raise FileError(path, "broken rule: the module must set `rule = Rule(...)`")
     if not hasattr(rule, "detect") or rule.recommended not in rule.options:
         raise FileError(path, f"broken rule: it needs a detector and option {rule.recommended}")
-    rule.is_generated |= hasattr(module, "REWRITES")  # how `new` wrote a rule in format 1
-    rule.folder, rule.module_path = folder, str(path)
+    if hasattr(module, "REWRITES"):  # how `new` wrote a rule in format 1
+        rule.is_generated = True
+    rule.folder = folder
+    rule.module_path = str(path)
     return rule

@@ -8,9 +8,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
-from patcher.engine.plan import Change
 from patcher.errors import FileError
 from patcher.files import git
+from patcher.files.change import Change
 
 _CONTEXT = 3
 _WINDOW = 400  # lines

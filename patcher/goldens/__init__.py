@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from patcher.engine.choices import Choices
-from patcher.engine.plan import Change, Result, combine, examine
+from patcher.engine.plan import combine, examine
+from patcher.engine.result import Result
+from patcher.files.change import Change
 from patcher.files.sources import Sources
 from patcher.files.targets import Target
 from patcher.rule import Rule

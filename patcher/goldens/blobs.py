@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from patcher.engine.registry import golden_folder
 from patcher.errors import FileError, relative
 from patcher.files.git import blob_id
-from patcher.files.sources import Sources, read_disk
+from patcher.files.sources import Sources
 from patcher.files.targets import Target
+from patcher.files.worktree import read_disk
 from patcher.files.writer import write_files
 from patcher.goldens import Verdict, run_option
 from patcher.java import JavaFile

@@ -18,8 +18,9 @@ from patcher.engine.choices import file_names
 from patcher.engine.registry import golden_folder
 from patcher.errors import relative
 from patcher.files.diffs import file_diff
-from patcher.files.sources import Sources, read_disk
+from patcher.files.sources import Sources
 from patcher.files.targets import find_targets
+from patcher.files.worktree import read_disk
 from patcher.files.writer import write_files
 from patcher.goldens import Verdict, run_option
 from patcher.rule import Rule

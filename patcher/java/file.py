@@ -55,6 +55,10 @@ class JavaFile:
         """Its classes and their members, in order."""
         return read_outline(self)
 
+    def require_whole(self) -> None:
+        """Raise FileError if the file is cut short, or its brackets do not pair up."""
+        self.outline  # noqa: B018
+
     @cached_property
     def members(self) -> list[Member]:
         return [member for member in self.outline if member.kind != "class"]

@@ -7,7 +7,8 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 from patcher.engine.choices import Choices
-from patcher.engine.plan import Result, combine
+from patcher.engine.plan import combine
+from patcher.engine.result import Result
 from patcher.files.sources import Sources
 from patcher.jvm.jdk import CompileError, by_source_name, source_name
 from patcher.jvm.runner import Bench

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.java import JavaFile

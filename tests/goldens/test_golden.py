@@ -10,7 +10,7 @@ from patcher.engine import registry
 @pytest.fixture
 def goldens(tmp_path, monkeypatch):
     """A copy of the bundled goldens, for patcher to use instead."""
-    monkeypatch.setattr(registry, "_BUNDLE", tmp_path / "bundle")
+    monkeypatch.setattr(registry, "BUNDLE", tmp_path / "bundle")
     return shutil.copytree(GOLDEN, tmp_path / "bundle/golden")
 
 

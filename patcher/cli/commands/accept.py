@@ -7,8 +7,8 @@ from patcher.console import plain, say
 from patcher.engine.choices import Choices
 from patcher.engine.coverage import no_file
 from patcher.engine.fingerprint import fingerprint, recorded_path
-from patcher.engine.plan import Result
 from patcher.engine.registry import load_rules
+from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
 from patcher.files.acceptances import with_acceptances
 from patcher.files.settings import SETTINGS_FILE, Acceptance

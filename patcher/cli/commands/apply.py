@@ -12,7 +12,7 @@ from patcher.cli.commands.shared import (
 )
 from patcher.cli.reports import no_files_note
 from patcher.console import count, plain, say
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.files.writer import Replacement, remove_leftovers, replace_files

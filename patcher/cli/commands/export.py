@@ -5,8 +5,9 @@ from pathlib import Path
 from patcher.cli.commands.shared import announce_options, report_left_alone, rule_folders
 from patcher.console import emit, warn
 from patcher.engine.choices import Choices, file_names
-from patcher.engine.plan import Result, examine
+from patcher.engine.plan import examine
 from patcher.engine.registry import load_rules, named_rule
+from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError
 from patcher.files import git
 from patcher.files.diffs import file_diff

@@ -10,7 +10,8 @@ from patcher.cli.commands.shared import (
 )
 from patcher.console import plain, say, warn
 from patcher.engine.coverage import no_file
-from patcher.engine.plan import Result, combine
+from patcher.engine.plan import combine
+from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, shell_command
 from patcher.files.sources import Sources
 from patcher.files.writer import write_files

@@ -9,9 +9,11 @@ from patcher.cli.reports import full_message, labelled
 from patcher.console import plain, warn
 from patcher.engine import coverage
 from patcher.engine.choices import Choices
-from patcher.engine.plan import HOW_TO_SWITCH, Change, Result, already_fixed, combine, examine
+from patcher.engine.plan import combine, examine
 from patcher.engine.registry import load_rules
+from patcher.engine.result import HOW_TO_SWITCH, Result, already_fixed
 from patcher.errors import FileError, PatcherError
+from patcher.files.change import Change
 from patcher.files.git_config import configured_rules
 from patcher.files.sources import Sources
 from patcher.files.targets import find_targets, resolve_given

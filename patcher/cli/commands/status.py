@@ -1,5 +1,5 @@
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from patcher.cli.commands.shared import choices_from
@@ -8,32 +8,44 @@ from patcher.cli.reports.table import Cell
 from patcher.console import plain, say
 from patcher.engine.choices import Choices
 from patcher.engine.coverage import lost, no_file, unmet_requirements
-from patcher.engine.plan import Result, combine, examine
+from patcher.engine.plan import combine, examine, states
+from patcher.engine.result import Result
 from patcher.errors import PatcherError
 from patcher.files import git
 from patcher.files.snapshots import Repository
 from patcher.files.sources import Sources
-from patcher.files.targets import find_targets
+from patcher.files.targets import Target, find_targets
 from patcher.rule import Rule, State
 
 _WORST_FIRST = list(State)
+_Plan = Callable[[list[Target], Choices, Sources], list[Result]]
 
 
 def run(args: Namespace) -> int:
-    choices, sources, here = choices_from(args), Sources(), Path.cwd()
+    choices = choices_from(args)
+    sources = Sources()
+    here = Path.cwd()
+    # The table shows states. Only JSON says why a fix is declined, which takes the repair.
+    plan = _with_repairs if args.format == "json" else states
     if not args.refs:
-        cells = list(_cells(None, _work_tree(here, choices, sources), choices, sources))
+        top = _work_tree(here, choices, sources)
+        cells = list(_cells(None, top, plan, choices, sources))
     else:
         cells = []
         with Repository(here) as repository:
             for ref in repository.refs(args.refs, here, choices.target_names):
                 try:
-                    cells += _cells(ref.name, here, choices, sources.at(ref))
+                    cells += _cells(ref.name, here, plan, choices, sources.at(ref))
                 except PatcherError as error:
                     raise PatcherError(f"{plain(ref.name)}: {error}") from None
     choices.require_known_names()
     say(table.as_json(cells) if args.format == "json" else table.as_text(cells))
     return int(any(cell.is_open for cell in cells))
+
+
+def _with_repairs(targets: list[Target], choices: Choices, sources: Sources) -> list[Result]:
+    results, _ = combine(examine(targets, choices, sources), choices, sources)
+    return results
 
 
 def _work_tree(here: Path, choices: Choices, sources: Sources) -> Path:
@@ -42,10 +54,12 @@ def _work_tree(here: Path, choices: Choices, sources: Sources) -> Path:
     return top or here
 
 
-def _cells(ref: str | None, top: Path, choices: Choices, sources: Sources) -> Iterator[Cell]:
+def _cells(
+    ref: str | None, top: Path, plan: _Plan, choices: Choices, sources: Sources
+) -> Iterator[Cell]:
     has_files = sources.origin.search(top, choices.target_names)
     targets = find_targets([str(top)], choices.target_names, sources.origin) if has_files else []
-    results, _ = combine(examine(targets, choices, sources), choices, sources)
+    results = plan(targets, choices, sources)
     unmet = dict(unmet_requirements(top, choices, sources.origin))
     for rule in choices.for_tree(top, sources.origin).rules:
         if own := [result for result in results if result.rule is rule]:

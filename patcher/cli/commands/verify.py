@@ -16,7 +16,8 @@ from patcher.cli.reports import accept_command
 from patcher.console import say, warn
 from patcher.engine.choices import Choices
 from patcher.engine.coverage import lost_rules, no_file
-from patcher.engine.plan import Result, combine
+from patcher.engine.plan import combine
+from patcher.engine.result import Result
 from patcher.errors import PatcherError
 from patcher.files.settings import SETTINGS_FILE
 from patcher.files.sources import Sources

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from patcher.engine.plan import Result
 from patcher.engine.registry import proof_folder
+from patcher.engine.result import Result
 from patcher.errors import relative, shell_command
 from patcher.files.targets import top_outside_git
 from patcher.java import Place

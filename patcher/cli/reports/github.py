@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from patcher.cli.reports import Report, fix_command, full_message, labelled, places
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import relative
 
 _MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -9,7 +9,7 @@ from patcher import __version__
 from patcher.cli.reports import Report, explanation, file_of, full_message, labelled, places
 from patcher.console import has_raw_bytes, json_text
 from patcher.edit import Edit
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.java import JavaFile
 from patcher.rule import Rule

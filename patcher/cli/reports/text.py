@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from patcher.cli.reports import Report, fix_command, labelled, next_steps, no_files_note, places
 from patcher.console import count, paint, plain
-from patcher.engine.plan import Result
+from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.java import Place
 from patcher.java.layout import line_end, line_start

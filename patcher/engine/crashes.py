@@ -1,0 +1,108 @@
+"""Say whose fault a crash is: a rule's, with its file and line, or patcher's, with a traceback."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from types import TracebackType
+from typing import NamedTuple
+
+from patcher.engine.bundle import BUILT_IN, PACKAGE
+from patcher.errors import Decline, FileError, PatcherError, relative
+from patcher.rule import Rule
+
+
+class _Line(NamedTuple):
+    path: Path
+    number: int | None
+
+    def __str__(self) -> str:
+        shown = relative(self.path)
+        return f"{shown}, line {self.number}" if self.number else shown
+
+    @property
+    def is_patchers(self) -> bool:
+        return self.path.is_relative_to(PACKAGE) and not self.path.is_relative_to(BUILT_IN)
+
+
+class RunningRule:
+    """A context for a call of a rule's code. A crash in it becomes an error of the run."""
+
+    def __init__(self, rule: Rule, target: Path) -> None:
+        self._rule = rule
+        self._target = target
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, crash: BaseException | None, _: TracebackType | None) -> None:
+        if crash is None or isinstance(crash, Decline) or not _is_crash(crash):
+            return
+        module = Path(self._rule.module_path)
+        line = _culprit(crash, module)
+        if line.is_patchers:
+            rule = f"rule {self._rule.name} ({relative(module)})"
+            raise FileError(self._target, f"{rule} failed: {patchers_fault(crash)}") from crash
+        cause = f"rule {self._rule.name} ({line}) failed: {_summary(crash)}"
+        raise FileError(self._target, cause) from crash
+
+
+class LoadingRule:
+    """The same for the import of a rule's module."""
+
+    def __init__(self, module: Path) -> None:
+        self._module = module
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, crash: BaseException | None, _: TracebackType | None) -> None:
+        if crash is None or not _is_crash(crash):
+            return
+        line = _culprit(crash, self._module)
+        if line.is_patchers:
+            raise FileError(self._module, f"cannot load it: {patchers_fault(crash)}") from crash
+        raise FileError(self._module, f"broken rule ({line}): {_summary(crash)}") from crash
+
+
+def patchers_fault(crash: BaseException) -> str:
+    import traceback
+
+    report = "".join(traceback.format_exception(crash)).rstrip()
+    return f"this is a bug in patcher. Please report it, with this traceback:\n{report}"
+
+
+def _is_crash(error: BaseException) -> bool:
+    """A rule that calls `sys.exit(0)` has crashed too: that must not pass for a clean run."""
+    if isinstance(error, PatcherError | MemoryError):
+        return False
+    return isinstance(error, Exception | SystemExit)
+
+
+def _summary(crash: BaseException) -> str:
+    return f"{type(crash).__name__}: {crash}"
+
+
+def _culprit(crash: BaseException, module: Path) -> _Line:
+    """The last line that ran, outside Python's library and other packages."""
+    import traceback
+
+    if isinstance(crash, SyntaxError) and crash.filename and _is_own_code(crash.filename):
+        return _Line(Path(crash.filename), crash.lineno)
+    # The first frame is the engine's call. If that very call fails, as for a detector with the
+    # wrong parameters, the rule is at fault.
+    frames = traceback.extract_tb(crash.__traceback__)[1:]
+    for frame in reversed(frames):
+        if _is_own_code(frame.filename):
+            return _Line(Path(frame.filename), frame.lineno)
+    return _Line(module, None)
+
+
+def _is_own_code(filename: str) -> bool:
+    """Whether a file is part of patcher or of a rule."""
+    import sysconfig
+
+    if filename.startswith("<"):  # as in <frozen importlib._bootstrap>
+        return False
+    path = Path(filename)
+    libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    return path.is_relative_to(PACKAGE) or not any(map(path.is_relative_to, libraries))
