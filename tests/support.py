@@ -138,6 +138,18 @@ def tokens_of(data):
     return words(data.decode(errors="surrogateescape"))
 
 
+def assert_java_8(path):
+    """A second opinion: javalang is strict, and shares nothing with patcher's parser."""
+    import javalang
+
+    try:
+        javalang.parse.parse(path.read_text("utf-8-sig", errors="replace"))
+    except javalang.parser.JavaSyntaxError as error:
+        raise AssertionError(
+            f"{path.name} is not Java 8: {error.description}: {error.at}"
+        ) from None
+
+
 def assert_declined(rule, target, letter, reason):
     before = snapshot(target.parent)
     run = patcher("apply", "--select", rule, "--fix", letter, target)

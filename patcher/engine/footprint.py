@@ -12,7 +12,7 @@ from patcher.edit import Edit
 from patcher.engine.crashes import RunningRule
 from patcher.engine.draft import Draft
 from patcher.engine.examiner import paths_behind_repair
-from patcher.engine.places import overlap
+from patcher.engine.places import changed_members, overlap
 from patcher.engine.result import Result
 from patcher.files.sources import Sources
 from patcher.imports import declared_imports
@@ -55,8 +55,7 @@ class _EditedFile:
     """What one repair does to one file."""
 
     def __init__(self, before: JavaFile, after: JavaFile, draft: Draft) -> None:
-        old = _only_in(before, after)
-        new = _only_in(after, before)
+        old, new = changed_members(before, after)
         self.spans = [_surroundings(edit) for edit in draft.edits if edit.file is before]
         if any(member.kind == "class" for member in old):
             self.spans.append(before.body)  # all its members may mean something else now
@@ -95,18 +94,6 @@ def _extent(result: Result, sources: Sources) -> Sequence[Place]:
     tree = Tree(sources[path], sources.locating(result.target.located))
     with RunningRule(result.rule, path):
         return result.rule.rests_on(sources[path], tree)
-
-
-def _only_in(file: JavaFile, other: JavaFile) -> list[Member]:
-    """The members that differ from the other version of the file. A class counts by its header."""
-    known = set(map(_own_code, other.outline))
-    return [member for member in file.outline if _own_code(member) not in known]
-
-
-def _own_code(member: Member) -> tuple[str, str]:
-    owner = member.parent.name if member.parent else ""
-    code = member.head if member.kind == "class" else member
-    return owner, code.text
 
 
 def _header(member: Member) -> tuple[str, str]:

@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import change, patcher, results, snapshot
+from support import assert_java_8, change, patcher, results, snapshot
 
 from patcher.goldens.fixtures import copy_fixture
 
@@ -60,6 +60,8 @@ def test_the_rules_together_write_what_the_release_wrote(tmp_path):
     assert patcher("apply", *RULES, cwd=top).status == 0
     assert snapshot(top) == snapshot(stored_tree("fixed", tmp_path))
     assert states(top) == dict.fromkeys(GOLDENS, "fixed")
+    for path in top.rglob("*.java"):
+        assert_java_8(path)
 
 
 @pytest.mark.parametrize("rule", ACCEPTED)

@@ -5,7 +5,17 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 
 import pytest
-from support import RULES, change, commit_all, patcher, require_jdk, results, sh
+from support import (
+    RULES,
+    assert_java_8,
+    change,
+    commit_all,
+    patcher,
+    require_jdk,
+    results,
+    sh,
+    snapshot,
+)
 
 from patcher.jvm.jdk import QUICK_START
 from patcher.jvm.maven import Artifact
@@ -87,6 +97,19 @@ def test_every_option_compiles_and_passes_the_lint(version, letter, release, che
     run = patcher("apply", *flags, "--fix", letter, "--unsafe", top)
     assert run.out.count("applied option") == len(chosen) > 0
     build([top / result["path"] for result in chosen], release(version)[1])
+
+
+@pytest.mark.parametrize("letter", "ABCD")
+@pytest.mark.parametrize("version", [v for v in RELEASES if v.startswith("8.")])
+def test_javalang_takes_every_option_on_java_8(version, letter, checkout):
+    top = checkout(version)
+    before = snapshot(top)
+    flags = [f"--select={rule.name}" for rule in RULES.values() if letter in rule.options]
+    patcher("apply", *flags, "--fix", letter, "--unsafe", top)
+    changed = [name for name, data in snapshot(top).items() if data != before[name]]
+    assert changed
+    for name in changed:
+        assert_java_8(top / name)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """What every rule owes its users, on every fixture and with every option."""
 
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 from support import (
@@ -10,13 +12,16 @@ from support import (
     ROOT,
     RULES,
     assert_diff_equals_apply,
+    assert_java_8,
     patcher,
     results,
     snapshot,
     verdict,
 )
 
+from patcher.files.sources import Sources
 from patcher.java import JavaFile
+from patcher.tree import Tree
 
 every_case = pytest.mark.parametrize("case", CASES, ids=str)
 
@@ -46,6 +51,32 @@ def test_result_reparses_and_converges(case, tmp_path):
     once = snapshot(tmp_path)
     patcher("apply", *case.flags, tmp_path)
     assert snapshot(tmp_path) == once
+
+
+def is_java_8(case):
+    """That includes a file with no `Version.java` near it, which may be of any release."""
+    with tempfile.TemporaryDirectory() as folder:
+        sources = Sources()
+        return Tree(sources[case.copy_to(Path(folder))], sources).java_level == 8
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if is_java_8(case)], ids=str)
+def test_javalang_takes_every_result_for_java_8(case, tmp_path):
+    case.copy_to(tmp_path)
+    before = snapshot(tmp_path)
+    patcher("apply", *case.flags, tmp_path)
+    changed = [name for name, data in snapshot(tmp_path).items() if data != before[name]]
+    assert changed
+    for name in changed:
+        assert_java_8(tmp_path / name)
+
+
+@pytest.mark.parametrize("code", ["int a = 1 +;", "if (a instanceof B b) {}"])
+def test_javalang_can_fail(code, tmp_path):
+    path = tmp_path / "A.java"
+    path.write_text(f"class A {{ void m() {{ {code} }} }}")
+    with pytest.raises(AssertionError, match="not Java 8"):
+        assert_java_8(path)
 
 
 @pytest.mark.parametrize("case", [case for case in MAIN_CASES if case.is_unsafe], ids=str)
