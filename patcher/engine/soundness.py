@@ -1,12 +1,12 @@
 """What any rule's edits must pass: the ways to break a file that can be seen without types."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 
 from patcher.edit import Edit
+from patcher.engine.places import changed_members
 from patcher.errors import Decline, FileError
 from patcher.java import JavaFile, Member, Node
 from patcher.java.faults import faults_in, newer_syntax
@@ -15,20 +15,25 @@ from patcher.java.users import really_uses, users_of
 from patcher.java.variables import Local, Use, locals_of
 from patcher.tree import Tree
 
+_NO_PARSE = "the result would not parse"
+
 
 def require_sound(
     before: JavaFile, after: JavaFile, edits: list[Edit], tree: Tree, others: Sequence[JavaFile]
 ) -> None:
     """Raise Decline if the edits break the file. `others` are all the files that the fix leaves."""
-    old = _only_in(before, after)
+    before.require_whole()
+    try:
+        old, new = changed_members(before, after)
+    except FileError:
+        raise Decline(_NO_PARSE) from None
     for member in old:
         member.require_valid_syntax()  # a syntax error that was there is an error of the run
     try:
-        new = _only_in(after, before)
         for member in new:
             member.require_valid_syntax()
     except FileError:
-        raise Decline("the result would not parse") from None
+        raise Decline(_NO_PARSE) from None
 
     too_new = _gained(partial(newer_syntax, level=tree.java_level), old, new)
     if (
@@ -49,14 +54,6 @@ def _gained(
     """What `find` says of the new members, but not of the old."""
     found = {each for member in new for each in find(member)}
     return sorted(found.difference(*map(find, old))) if found else []
-
-
-def _only_in(file: JavaFile, other: JavaFile) -> list[Member]:
-    def code(member: Member) -> tuple[str, str]:
-        return member.owner, member.own_code.text
-
-    surplus = Counter(map(code, file.outline)) - Counter(map(code, other.outline))
-    return [member for member in file.outline if code(member) in surplus]
 
 
 # Members that are declared twice.
