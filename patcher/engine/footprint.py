@@ -5,7 +5,8 @@ again. In doubt, two are not independent: that only costs time.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from patcher.edit import Edit
@@ -25,30 +26,37 @@ _VARIABLE = re.compile(rf"[\w>\]]\s+({NAME})\s*[=;:,)]")
 
 
 class Footprint:
+    """Only repairs that share a file are looked at closely, so the details are found on demand."""
+
     def __init__(self, result: Result, sources: Sources) -> None:
         assert result.repair
-        repair = result.repair
-        self._edited = {
-            before.path: _EditedFile(before, after, repair.draft)
-            for before, after in zip(repair.edits, repair.files, strict=True)
-        }
-        self._only_read = paths_behind_repair(result, sources) - repair.paths
-        self._rests_on = [*result.finding.at, *_extent(result, sources)]
-
-    @property
-    def paths(self) -> Iterable[Path]:
-        return self._edited.keys()
+        self._result = result
+        self._repair = result.repair
+        self._sources = sources
+        self.paths = result.repair.paths
+        self._only_read = paths_behind_repair(result, sources) - self.paths
 
     def disturbs(self, later: "Footprint") -> bool:
         """Whether the later repair might come out differently once this one is made."""
-        for path, edited in self._edited.items():
-            if path in later._only_read:
-                return True
-            if path not in later._edited:
-                continue
-            if edited.clashes_with(later._edited[path]) or overlap(edited.spans, later._rests_on):
-                return True
-        return False
+        if self.paths & later._only_read:
+            return True
+        shared = self.paths & later.paths
+        if any(self._edited[path].clashes_with(later._edited[path]) for path in shared):
+            return True
+        return bool(shared) and self.touches(later._rests_on)
+
+    def touches(self, places: Sequence[Place]) -> bool:
+        return any(overlap(edited.spans, places) for edited in self._edited.values())
+
+    @cached_property
+    def _edited(self) -> dict[Path, "_EditedFile"]:
+        repair = self._repair
+        versions = zip(repair.edits, repair.files, strict=True)
+        return {before.path: _EditedFile(before, after, repair.draft) for before, after in versions}
+
+    @cached_property
+    def _rests_on(self) -> list[Place]:
+        return [*self._result.finding.at, *_extent(self._result, self._sources)]
 
 
 class _EditedFile:

@@ -12,6 +12,7 @@ from patcher.engine.examiner import Examiner, paths_behind_repair
 from patcher.engine.footprint import Footprint
 from patcher.engine.jobs import Job
 from patcher.engine.merging import merged, repair_of
+from patcher.engine.places import deciding_code
 from patcher.engine.result import Result
 from patcher.files.change import Change
 from patcher.files.sources import Sources
@@ -87,34 +88,45 @@ class Stack:
         return [result for result in self._waiting.values() if result.repair]
 
     def _independent(self) -> Iterator[Result]:
-        """The repairs that need not wait for one that comes before them."""
-        ready = self._ready()
-        if len(ready) < 2:
-            yield from ready
-            return
-        taken: list[Footprint] = []
+        """The repairs that need not wait for a fix that comes before them."""
+        earlier: dict[Job, Footprint] = {}
         put_off: list[Footprint] = []
-        reserved: set[Path] = set()
-        for result in ready:
+        unknown: list[Result] = []
+        for job, result in self._waiting.items():
+            if result.finding.state in (State.UNKNOWN, State.ACCEPTED):
+                unknown.append(result)
+            if not result.repair:
+                continue
             own = Footprint(result, self._current)
-            is_disturbed = any(other.disturbs(own) for other in [*taken, *put_off])
-            jumps_the_queue = any(own.disturbs(other) for other in put_off)
-            if is_disturbed or jumps_the_queue or not reserved.isdisjoint(own.paths):
+            neighbours = [
+                other for other in unknown if not own.paths.isdisjoint(other.target.files)
+            ]
+            must_wait = (
+                any(other.disturbs(own) for other in earlier.values())
+                or any(own.disturbs(other) for other in put_off)
+                or any(self._may_build_on(other, earlier) for other in neighbours)
+            )
+            earlier[job] = own
+            if must_wait:
                 put_off.append(own)
             else:
-                taken.append(own)
-                reserved.update(self._files_of_those_building_on(result))
                 yield result
 
-    def _files_of_those_building_on(self, result: Result) -> Iterator[Path]:
-        """A rule that sees its bug only after this repair gets its turn before the later ones."""
-        repair = repair_of(result)
-        after = self._current.with_changes(repair.files)
-        for job, other in self._waiting.items():
-            is_unknown = other.finding.state in (State.UNKNOWN, State.ACCEPTED)
-            shares_a_file = not repair.paths.isdisjoint(job.target.files)
-            if is_unknown and shares_a_file and job.detect(after).is_bug:
-                yield from job.target.files
+    def _may_build_on(self, unknown: Result, fixes: dict[Job, Footprint]) -> bool:
+        """Whether a rule that does not know its code may see its bug once these fixes are made."""
+        code = deciding_code(unknown.finding, unknown.target, self._current)
+        for job, footprint in fixes.items():
+            if footprint.paths.isdisjoint(unknown.target.files):
+                continue
+            if unknown.rule.is_generated:  # it may take several commits, so trying each will not do
+                if footprint.touches(code):
+                    return True
+            elif unknown.job.detect(self._after(job)).is_bug:
+                return True
+        return False
+
+    def _after(self, job: Job) -> Sources:
+        return self._current.with_changes(repair_of(self._waiting[job]).files)
 
     def _extended(self, base: _Round, candidates: Sequence[Result]) -> _Round:
         """The round, with those candidates that do no harm. If some do, halving finds them."""

@@ -178,6 +178,16 @@ def test_a_fix_builds_only_on_those_that_came_before_it(shop):
     assert shop.entries()[1]["message"] == "b is missing (builds on a)"
 
 
+def test_a_fix_that_builds_on_two_names_no_later_one(shop):
+    shop.add_rule("a", (SHELF, "a = 1101", "a = 1105"), undo=True)
+    shop.add_rule("b", (SHELF, "b = 1102", "b = 1106"), undo=True)
+    shop.add_rule("c", (SHELF, "1105;\n    int b = 1106", "1105;\n    int b = 1107"), undo=True)
+    shop.add_rule("d", (SHELF, "a = 1501", "a = 1505"))
+    with (shop.rules / "c.py").open("a") as module:
+        module.write("rule.is_generated = True\n")
+    assert shop.entries()[2]["message"] == "c is missing (builds on a, b)"
+
+
 SITES = st.tuples(st.sampled_from(NUMBERS[:5]), st.sampled_from(["01", "02", "03"]))
 VALUES = st.sampled_from(["{}9", "Objects.hash({}9)", "m11() + {}9", "{}9;\n    int c = 0"])
 
