@@ -49,9 +49,16 @@ def add_else(branch: Place, code: str) -> Edit:
 
 def replace(node: Place, code: str) -> Edit:
     """Put code in a node's place. Comments inside the node move in front of it."""
-    file, start, end = node.file, node.start, node.end
-    style, kept = Style.at(file, start), comments(file, start, end)
-    return Edit(file, start, end, style.line_break.join([*kept, style.render(code)]))
+    return replace_indented(node, code, Style.at(node.file, node.start))
+
+
+def replace_indented(node: Place, code: str, style: Style, then: str = "") -> Edit:
+    """The same in another indentation than the node's own."""
+    file = node.file
+    text = style.line_break.join([*comments(file, node.start, node.end), style.render(code)])
+    if starts_line(file.text, node.start) and style.indent != Style.at(file, node.start).indent:
+        return Edit(file, line_start(file.text, node.start), node.end, style.indent + text + then)
+    return Edit(file, node.start, node.end, text + then)
 
 
 def delete(statement: Place, keep: Callable[[str], bool] = bool) -> Edit:
@@ -114,34 +121,6 @@ def outdent(block: Place) -> Iterator[Edit]:
     for line in indented.finditer(file.text, block.start, line_start(file.text, block.end)):
         if file.skeleton[line.start()] != "_":  # not in a text block
             yield Edit(file, *line.span(1), "")
-
-
-def insert_between(left: Place, right: Place, code: str) -> Edit:
-    """Add an argument, a parameter or a condition, and break the line if it grows too long."""
-    file, at = left.file, left.end
-    if code.endswith(","):
-        is_alone = starts_line(file.text, right.start)
-        separator = Style.at(file, right.start).line_break if is_alone else " "
-        return Edit(file, right.start, right.start, code + separator)
-    if code[0] in ")]" or code[-1] in "([.":  # part of a call that wraps the code
-        at = at if code[0] in ")]" else right.start
-        return Edit(file, at, at, code)
-    comma, code = ("," if code.startswith(",") else ""), code.lstrip(", ")
-    style, line = Style.at(file, at - 1), _line_at(file, at)
-    is_continued = comma and line.count(")") > line.count("(")
-    line_break = style.deeper(0 if is_continued else 2).line_break
-    above = file.code[: line_start(file.text, at)].rstrip()
-    if not (is_continued and "," not in line and above.endswith(",")):  # else: one item a line
-        if style.fits(f"{line}{comma} {code}"):
-            return Edit(file, at, at, f"{comma} {code}")
-        signature = line.partition(") throws ")[0]
-        if file.text.startswith(") throws ", at) and style.fits(f"{signature}, {code})"):
-            return Edit(file, at, at + len(") "), f", {code}){line_break}")
-    return Edit(file, at, at, comma + line_break + code)
-
-
-def _line_at(file: JavaFile, at: int) -> str:
-    return file.text[line_start(file.text, at) : line_end(file.text, at)].strip()
 
 
 def comments(file: JavaFile, start: int, end: int) -> list[str]:
@@ -207,9 +186,13 @@ def close_gap(edit: Edit) -> Edit:
 
 def splice(file: JavaFile, edits: list[Edit]) -> JavaFile:
     """The file after these ordered edits. Every other character is copied as it is."""
+    return JavaFile(file.path, edited_text(Place(file, 0, len(file.text)), edits))
+
+
+def edited_text(place: Place, edits: Iterable[Edit]) -> str:
     pieces: list[str] = []
-    done = 0
+    done = place.start
     for edit in edits:
-        pieces += file.text[done : edit.start], edit.text
+        pieces += place.file.text[done : edit.start], edit.text
         done = edit.end
-    return JavaFile(file.path, "".join(pieces) + file.text[done:])
+    return "".join(pieces) + place.file.text[done : place.end]

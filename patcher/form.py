@@ -9,74 +9,92 @@
     ...              statements that may read the form's variables and throw, but not jump
     ... not(a $b)    the same, if they name neither `a` nor `$b`
     ... any          any statements
+    @@               on to a later statement in any block, if no variable of the form is assigned
     (| a | b |)      either
     (? a ?)          optional
     (* a *)          any number of times
 
 Between any two statements, the code may have others that do not jump or throw, and name the form's
-variables in messages only. Layout, comments, `final`, `var`, `Assert.` and an assertion's message
-never matter. A hole belongs to the outermost form that names it.
+variables in messages only. `matching/spellings.py` and `matching/allowances.py` list what else the
+code may write otherwise. A hole belongs to the outermost form that names it.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import groupby
+from typing import NamedTuple
 
 from patcher.edit import Edit
 from patcher.java import Member, Place, Unrecognised
-from patcher.java.tokens import Code
-from patcher.matching.matcher import Matcher, Miss, Names, Taken
-from patcher.matching.pattern import ASSERTIONS, Kind, Part, Scope, Step, Word, link, words_of
-from patcher.matching.replay import Block, fill, replay
+from patcher.java.tokens import Code, is_name
+from patcher.matching.allowances import ASSERTIONS
+from patcher.matching.gaps import Gaps
+from patcher.matching.hunks import Block, Line, blocks_at, blocks_in, hunks_of, unwrapped
+from patcher.matching.matcher import Matcher, Taken, Way
+from patcher.matching.miss import Miss, expected_at, expected_but_found, found_at, nearest_miss
+from patcher.matching.pattern import Entry, Kind, Names, Scope, Step, Word, link
+from patcher.matching.slips import Author
+from patcher.matching.spellings import Reading
+from patcher.matching.versions import Version
 
 __all__ = ["Change", "Form", "Match", "fill"]
 
-_SPELLED = re.compile(r"(?<![\w$.])[\w$]+(?![\w$(])|\$+\w+")
-_ENDS_STATEMENT = r"^(?:/|\.\.\.)|(?:[;{}]|\$[A-Z_]{2,}|\.\.\.)(?: [|?*]\))*$"
-_AS_JAVA = (
-    (r"\(\| ([^|]*(?:\|\|[^|]*)*) \| .*? \|\)", r"\1"),  # the first of some alternatives
-    (r"\([|?*] | [|?*]\)|^\| |(?<=\.\.\.) any| not\(.*?\)", ""),
-    (r"\$\$+\w+|\$[A-Z_]+\b", "..."),
-    (r"\w+\. (?=\.\.\.)", ""),
-    (r"(?<=\w\.) ", ""),
-)
-_LONGEST_QUOTE = 160
+
+def fill(names: Names, *templates: str) -> str:
+    """Java from texts with holes. A hole that is not given stands for its own name."""
+    from textwrap import dedent  # slow to import, and most checks fill nothing
+
+    text = unwrapped(dedent("\n".join(template.strip("\n").rstrip() for template in templates)))
+    return re.sub(r"\$+\w+", lambda hole: names.get(hole[0], hole[0].lstrip("$")), text)
 
 
 class Change:
     """What an option does to a form: its lines before (`-`) and after (`+`), as in a diff.
 
     `@@` separates the hunks, and each must fit the form in one place. A line in the place of a
-    line is edited where it stands. A new hole's name is the name to write, or a free one like it.
+    line is edited where it stands. A hole that a `+` line declares is the name to write, or a free
+    one like it.
     """
+
+    keeps_line_breaks = True
+    """In a wrapped statement that still fits. Goldens that users have stored rely on this."""
 
     def __init__(self, option: str, *diffs: str) -> None:
         self.option = option
-        hunks = (hunk.strip().split("\n") for diff in diffs for hunk in diff.split("@@"))
-        lines = ([line.strip() for line in hunk if line.strip()] for hunk in hunks)
-        self._hunks = [[x if x[0] in "+-" else f" {x}" for x in hunk] for hunk in lines]
+        self._diffs = diffs
 
-    def blocks(self, lines: list[str]) -> list[Block]:
-        blocks: list[Block] = []
-        for hunk in self._hunks:
-            old = [line[1:].strip() for line in hunk if line[0] != "+"]
-            places = [at for at in range(len(lines)) if lines[at : at + len(old)] == old]
-            if len(places) != 1:
-                raise ValueError(f"this hunk fits its form in {len(places)} places: {old}")
-            at, last_mark = places[0], ""
-            for mark, run in groupby(hunk, key=lambda line: line[0]):
-                texts = [line[1:] for line in run]
-                if mark == "-":
-                    blocks.append(Block(range(at, at + len(texts)), []))
-                elif mark == "+" and last_mark == "-":
-                    blocks[-1].added.extend(texts)
-                elif mark == "+":
-                    blocks.append(Block(range(at, at), texts, follows=bool(last_mark)))
-                at, last_mark = at + len(texts) * (mark != "+"), mark
-        return sorted(blocks, key=lambda block: (block.removed.start, block.removed.stop))
+    def blocks(self, lines: Sequence[str]) -> list[Block]:
+        return blocks_in(lines, (hunk for diff in self._diffs for hunk in hunks_of(diff)))
+
+
+class _InPlace(Change):
+    """A change that was written among its form's lines."""
+
+    keeps_line_breaks = False
+
+    def __init__(self, option: str, lines: Sequence[Line]) -> None:
+        super().__init__(option)
+        self._lines = lines
+
+    def blocks(self, lines: Sequence[str]) -> list[Block]:
+        return blocks_at(0, self._lines)
+
+
+class _Label(NamedTuple):
+    """Which version of which form a match has entered."""
+
+    form: Form
+    change: Change | None
+    version: Version
+
+
+class _Subject(NamedTuple):
+    """The member that a form is being compiled for, and how it is read."""
+
+    member: Member
+    reading: Reading
 
 
 class Form:
@@ -90,72 +108,233 @@ class Form:
         self, *texts: str, changes: Sequence[Change] = (), never: str = "", **forms: Form
     ) -> None:
         self.lines = [line.strip() for text in texts for line in text.strip().split("\n")]
-        self.changes, self._never, self._forms = changes, never.split(), forms
-        self._compiled: dict[frozenset[str], Step] = {}
+        self.changes = changes
+        self.author = Author()
+        self._never = never.split()
+        self._nested = {f"${name}": form for name, form in forms.items()}
+        self._compiled: dict[tuple[frozenset[str], Reading], Step] = {}
+
+    @staticmethod
+    def of_lines(lines: Sequence[Line], option: str, never: str = "") -> Form:
+        """A form and its one change, from lines that have their `-` and `+` in place."""
+        stock = "\n".join(line.text for line in lines if line.mark != "+")
+        return Form(stock, changes=[_InPlace(option, lines)], never=never)
 
     def match(
         self, member: Member, names: Names | None = None, start: Place | None = None
     ) -> Match:
         """Match a member to its last brace, whole or from `start`, or raise Unrecognised."""
-        code = Code(Place(member.file, start.start, member.end)) if start else member.code
-        matcher, names = Matcher(code), names or {}
-        if trail := matcher.match(self._first_step(frozenset(names)), 0, names):
-            _require_junit(member, trail)
-            return Match(code, trail)
-        _ = member.node  # a syntax error is an error of the run, and no state
-        miss = matcher.miss
-        assert miss
-        raise _difference(member.name, code, miss)
+        written = Code(Place(member.file, start.start, member.end)) if start else member.code
+        given = frozenset(names or ())
+        for reading in Reading:
+            matcher = Matcher(reading.of_code(written, member), to_the_end=self._closes_its_blocks)
+            with self.author.blamed():
+                trail = matcher.match(self._first_step(given, _Subject(member, reading)), 0, names)
+            if trail:
+                return _trusted(Match(matcher.code, trail), member)
+        miss = nearest_miss(matcher)
+        if not miss:
+            raise Unrecognised(member.head, f"in {member.name}, expected no more code at its end")
+        raise _difference(member, matcher.code, miss)
 
     def search(self, member: Member) -> Iterator[Match]:
-        """Match statements anywhere in a member."""
-        matcher, code = Matcher(member.code), member.code
-        first = self._first_step(frozenset())
-        for at in range(len(code.words)):
-            if code.words[at - 1] in ("{", "}", ";") and (trail := matcher.match(first, at)):
-                yield Match(code, trail)
+        """Match statements anywhere in a member. `find` also says why there is no match."""
+        if not self.could_be_in(member):
+            return
+        found: dict[int, Match] = {}
+        for reading in Reading:
+            matcher = Matcher(reading.of_code(member.code, member))
+            starts = {at for each in self._labels for at in each.version.starts_in(matcher.code)}
+            matches = list(self._matches(matcher, starts, _Subject(member, reading)))
+            found = {match.start: match for match in matches} | found
+            if starts and len(matches) == len(starts):  # no other spelling could add one
+                break
+        for _, match in sorted(found.items()):
+            # A change that wraps its lines, or unwraps them, has one version inside the other.
+            if not any(match in outer for outer in found.values() if outer.change != match.change):
+                yield _trusted(match, member)
 
-    def _first_step(self, given: frozenset[str]) -> Step:
-        if given not in self._compiled:
-            self._compiled[given] = link([self._link], Scope(spelled=given))
-        return self._compiled[given]
+    def find(self, *members: Member) -> Match:
+        """The one match in these members. Raises Unrecognised for none, and for several."""
+        return find_once([self], members)
 
-    def _link(self, then: Step, outer: Scope) -> Step:
+    def could_be_in(self, member: Member) -> bool:
+        """Whether the member has all the names of one of the form's versions."""
+        return any(all(map(member.mentions, each.version.names)) for each in self._labels)
+
+    def _share_of_names_in(self, member: Member) -> float:
+        names = self._stock.names
+        return sum(map(member.mentions, names)) / len(names) if names else 1
+
+    def _miss_in(self, member: Member) -> tuple[Miss | None, Code]:
+        matcher = Matcher(Reading.RESPELLED.of_code(member.code, member))
+        starts = matcher.code.clause_starts[:-1]
+        list(self._matches(matcher, starts, _Subject(member, Reading.RESPELLED)))
+        return nearest_miss(matcher), matcher.code
+
+    def _matches(
+        self, matcher: Matcher, starts: Iterable[int], subject: _Subject
+    ) -> Iterator[Match]:
+        first = self._first_step(frozenset(), subject)
+        for start in sorted(starts):
+            with self.author.blamed():
+                trail = matcher.match(first, start)
+            if trail and not _has_rival_beside(matcher, trail):
+                yield Match(matcher.code, trail)
+
+    @cached_property
+    def _closes_its_blocks(self) -> bool:
+        """If so, its last brace must be the member's, whichever optional parts are left out."""
+        text = "".join(self.lines)
+        return text.endswith("}") and text.count("{") <= text.count("}")
+
+    # Compiling.
+
+    @cached_property
+    def _stock(self) -> Version:
+        return next(label.version for label in self._labels if not label.change)
+
+    @cached_property
+    def _labels(self) -> list[_Label]:
+        """In the order to try them. Of two that both fit, the one that spells out more is meant."""
+        with self.author.blamed():
+            blocks = [change.blocks(self.lines) for change in self.changes]
+        stock = _Label(self, None, Version.stock(self.lines, blocks))
+        changed = [
+            _Label(self, change, Version.changed(self.lines, own))
+            for change, own in zip(self.changes, blocks, strict=True)
+        ]
+        return sorted([*changed, stock], key=lambda label: label.version.size < stock.version.size)
+
+    def _first_step(self, given: frozenset[str], subject: _Subject) -> Step:
+        key = given, subject.reading
+        # How a pattern is respelled depends on the member's locals and imports.
+        if key not in self._compiled or subject.reading is Reading.RESPELLED:
+            scope = Scope(spelled=given)
+            self._compiled[key] = self._fork(Step(Word(Kind.END, ""), scope), scope, subject)
+        return self._compiled[key]
+
+    def _fork(self, then: Step, outer: Scope, subject: _Subject) -> Step:
         fork = Step(Word(Kind.FORK, ""), outer)
-        for change in [*self.changes, None]:
-            enter = Step(Word(Kind.ENTER, ""), outer)
-            enter.label = self, change
-            enter.expand = partial(self._link_lines, change, then, outer)
-            fork.branches = [*fork.branches, enter]
+        fork.branches = [
+            Entry(label, outer, partial(self._link, label.version, then, outer, subject))
+            for label in self._labels
+        ]
         return fork
 
-    def _link_lines(self, change: Change | None, then: Step, outer: Scope) -> Step:
-        lines = self.lines.copy()
-        for block in reversed(change.blocks(self.lines) if change else []):
-            lines[block.removed.start : block.removed.stop] = map(str.strip, block.added)
-        text = " ".join(line for line in lines if not line.startswith("/"))
-        spelled = outer.spelled.union(_SPELLED.findall(text))
-        words = (word for number, line in enumerate(lines) for word in words_of(line, number))
-        nested = {f"${name}": form._link for name, form in self._forms.items()}
-        parts: list[Part] = [nested.get(word.text, word) for word in words]
+    def _link(self, version: Version, then: Step, outer: Scope, subject: _Subject) -> Step:
+        with self.author.blamed():
+            words = [self._as_nested(word) for word in version.words]
+        scope = Scope(
+            version.lines,
+            never=outer.never.union(self._never),
+            spelled=outer.spelled | _variables_in(words),
+            declared=version.declared_holes,
+            rivals=version.rivals,
+            is_changed=version.is_changed,
+        )
+
+        def nested(word: Word, following: Step) -> Step:
+            return self._nested[word.text]._fork(following, scope, subject)
+
         leave = Step(Word(Kind.LEAVE, ""), outer, then)
-        never = outer.never.union(self._never)
-        return link(parts, Scope(lines, never, spelled, is_changed=bool(change)), leave)
+        return link(subject.reading.of_pattern(words, subject.member), scope, leave, nested)
+
+    def _as_nested(self, word: Word) -> Word:
+        return word._replace(kind=Kind.FORM) if word.text in self._nested else word
+
+
+def _variables_in(words: Sequence[Word]) -> set[str]:
+    """The holes, and the names that are neither a method's nor behind a dot."""
+    texts = ["", *(word.text for word in words), ""]
+    return {
+        text
+        for before, text, after in zip(texts, texts[1:], texts[2:], strict=False)
+        if text.startswith("$") or (is_name(text) and before != "." and after != "(")
+    }
+
+
+def find_once(forms: Sequence[Form], members: Sequence[Member]) -> Match:
+    """The one place in these members that fits any of the forms."""
+    found: dict[int, Match] = {}
+    for form in forms:
+        for match in (match for member in members for match in form.search(member)):
+            found.setdefault(match.start, match)
+    if not found:
+        raise _nearest_difference(forms, members)
+    first, *others = (found[start] for start in sorted(found))
+    if others:
+        lines = f"at lines {first.line} and {others[0].line}"
+        raise Unrecognised(others[0], f"expected the code once, but it fits {lines}")
+    return first
+
+
+def _nearest_difference(forms: Sequence[Form], members: Sequence[Member]) -> Unrecognised:
+    misses = []
+    for form in forms:
+        shares = {member: form._share_of_names_in(member) for member in members}
+        most = max(shares.values())
+        for member in (member for member in members if shares[member] == most):
+            miss, code = form._miss_in(member)
+            if miss:
+                misses.append((miss, member, code))
+    miss, member, code = max(misses, key=lambda each: each[0].nearness[:3])
+    return _difference(member, code, miss)
+
+
+def _difference(member: Member, code: Code, miss: Miss) -> Unrecognised:
+    member.require_valid_syntax()  # a syntax error is an error of the run, and no state
+    found = found_at(code, miss)
+    return Unrecognised(
+        found, f"in {member.name}, {expected_but_found(expected_at(miss), found.text)}"
+    )
+
+
+def _has_rival_beside(matcher: Matcher, trail: list[Taken]) -> bool:
+    """With a change at the form's very edge, another version's line may stand just outside it."""
+    code = matcher.code
+    own = [taken for taken in trail if taken.has_own_code]
+    scope = trail[1].step.scope
+    start, stop = own[0].first, own[-1].stop
+    beside = {}
+    if scope.rivals.get(0):
+        earlier = (at for at in reversed(code.clause_starts) if at < start)
+        above = next((at for at in earlier if code.past_statement(at) == start), start)
+        beside[0] = range(above, start)
+    beside[len(scope.lines)] = range(stop, code.past_statement(stop) or stop)
+    for line, statement in beside.items():
+        rivals = [words for words in scope.rivals.get(line, ()) if words]
+        if matcher.gaps.resembles(statement, rivals, trail[-1].names):
+            step = own[-1].step if line else own[0].step
+            matcher.dead_ends.append(Way(step, statement.start, trail[-1].names, trail[-1]))
+            return True
+    return False
+
+
+def _trusted(match: Match, member: Member) -> Match:
+    """The match, unless something outside the form's lines could undo what they do."""
+    for name in sorted(match.texts.intersection([*ASSERTIONS, "fail"])):
+        if own := member.file.named(name):
+            raise Unrecognised(own[0].head, f"expected JUnit's {name}, but the file has its own")
+    if stray := next(match.stray_uses(), None):
+        difference = f"expected no other use of `{stray.text}`, which the fix declares"
+        raise Unrecognised(stray, f"in {member.name}, {difference}")
+    return match
 
 
 class Match(Place):
     """The code that fits a form."""
 
     def __init__(self, code: Code, trail: list[Taken]) -> None:
-        first = next(each.first for each in trail if each.first < each.stop and not each.is_skipped)
+        first = next(each.first for each in trail if each.has_own_code)
         place = code.between(first, trail[-1].stop)
         super().__init__(place.file, place.start, place.end)
-        self.code, self._trail = code, trail
-        label = trail[0].step.label
-        assert isinstance(label, tuple)
-        self.form: Form = label[0]
-        self.change: Change | None = label[1]
+        self.code = code
         self.names = trail[-1].names
+        self._trail = trail
+        entry = trail[0].step
+        assert isinstance(entry, Entry) and isinstance(entry.version, _Label)
+        self.form, self.change, self._version = entry.version
 
     def __getitem__(self, hole: str) -> str:
         return self.names[hole]
@@ -175,69 +354,63 @@ class Match(Place):
 
     @cached_property
     def _parts(self) -> list[Match]:
-        found, entered = [], []
+        parts = []
+        entered = []
         for at, taken in enumerate(self._trail):
-            if taken.step.label:
+            if taken.step.kind is Kind.FORM:
                 entered.append(at)
             elif taken.step.kind is Kind.LEAVE:
-                found.append(Match(self.code, self._trail[entered.pop() : at + 1]))
-        return found
+                parts.append(Match(self.code, self._trail[entered.pop() : at + 1]))
+        return parts
 
     @property
     def skipped(self) -> list[Place]:
         """The statements in its gaps, and in between."""
         return [self.code.between(t.first, t.stop) for t in self._trail if t.is_skipped]
 
+    @property
+    def texts(self) -> set[str]:
+        """The words of the pattern that fitted."""
+        return {taken.step.text for taken in self._trail}
+
     @cached_property
     def _own_words(self) -> list[Taken]:
         """What the form's own words matched, and not those of the forms in it."""
-        lines = self._trail[1].step.scope.lines
-        own = (t for t in self._trail if t.step.scope.lines is lines)
-        return [taken for taken in own if taken.first < taken.stop and not taken.is_skipped]
+        lines = self._version.lines
+        return [t for t in self._trail if t.has_own_code and t.step.scope.lines is lines]
 
     def at(self, fragment: str) -> Place:
         """The code of the first line of the form that has this text; else all of it."""
-        lines = self._trail[1].step.scope.lines
-        own = [t for t in self._own_words if fragment in lines[t.step.word.line]]
-        own = [taken for taken in own if taken.step.word.line == own[0].step.word.line]
+        numbers = (taken.step.word.line for taken in self._own_words)
+        return self.at_line(next((n for n in numbers if fragment in self._version.lines[n]), -1))
+
+    def at_line(self, number: int) -> Place:
+        own = [taken for taken in self._own_words if taken.step.word.line == number]
         return self.code.between(own[0].first, own[-1].stop) if own else self
+
+    def stray_uses(self) -> Iterator[Place]:
+        """Where other code than the form's uses a local that a change has declared."""
+        for part in (part for part in self._parts if part.change):
+            for name, line in part._version.new_locals.items():
+                start = next(t.first for t in part._own_words if t.step.word.line == line)
+                block_end = max(self.code.outermost(start, len(self.code.words)))
+                uses = Gaps(self.code).uses_of(range(start, block_end), [name], part.names)
+                spelled = (t for t in self._trail if t.has_own_code and t.step.kind is not Kind.RUN)
+                for at in sorted(uses - {taken.stop - 1 for taken in spelled}):
+                    yield self.code.between(at, at + 1)
 
     def make(self, change: Change | str, names: Names | None = None) -> Iterator[Edit]:
         """The edits for a change, or an option's first. Code that is not stock stays as it is."""
+        from patcher.matching.hunk_edits import Editor  # a clean check edits nothing
+        from patcher.matching.line_edits import Found
+
         if isinstance(change, str):
             change = next(each for each in self.form.changes if each.option == change)
-        if not self.change:
-            lines, known = self.form.lines, {**self.names, **(names or {})}
-            words = [(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
-            yield from replay(self.code, words, lines, change.blocks(lines), known)
-
-
-def _require_junit(member: Member, trail: list[Taken]) -> None:
-    """An assertion that the file declares itself could do anything."""
-    for name in {taken.step.text for taken in trail}.intersection([*ASSERTIONS, "fail"]):
-        for own in member.file.named(name):
-            raise Unrecognised(own.head, f"expected JUnit's {name}, but the file has its own")
-
-
-def _difference(member: str, code: Code, miss: Miss) -> Unrecognised:
-    last = len(code.words) - 2
-    first = stop = min(miss.at, last)
-    while stop < last and code.words[stop] not in ("{", "}", ";"):
-        stop = min(code.past(stop) or stop + 1, last)
-    found = code.between(first, stop + 1)
-    quoted = " ".join(found.text.split())[:_LONGEST_QUOTE]
-    return Unrecognised(found, f"in {member}, expected `{_expected(miss)}` but found `{quoted}`")
-
-
-def _expected(miss: Miss) -> str:
-    """The form's statement at a miss, as plain Java."""
-    lines, first = miss.step.scope.lines, miss.step.word.line
-    stop = first + 1
-    while first and not re.search(_ENDS_STATEMENT, lines[first - 1]):
-        first -= 1
-    while stop < len(lines) and not re.search(_ENDS_STATEMENT, lines[stop - 1]):
-        stop += 1
-    text = " ".join(lines[first:stop])
-    for syntax, shown in _AS_JAVA:
-        text = re.sub(syntax, shown, text)
-    return fill(miss.names, text).strip()
+        if self.change:
+            return iter(())
+        found = [Found(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
+        editor = Editor(self.code, self.form.lines, found, self.skipped)
+        with self.form.author.blamed():
+            blocks = change.blocks(self.form.lines)
+            known = {**self.names, **(names or {})}
+            return iter(editor.edits(blocks, known, change.keeps_line_breaks))

@@ -9,6 +9,7 @@ from patcher.edit import Edit
 from patcher.errors import Decline
 from patcher.imports import Import
 from patcher.java import JavaFile, Place
+from patcher.patch import Patch
 from patcher.tree import Tree
 
 __all__ = ["Commit", "Decline", "Finding", "Option", "Remainder", "Rule", "State", "Steps"]
@@ -109,6 +110,31 @@ class Rule:
         self.options: dict[str, Option] = {}
         self.folder, self.module_path = Path(), ""
 
+    def patch(
+        self, title: str, *sites: str, needs: str = "", since: str = "", cost: str = ""
+    ) -> None:
+        """Give the rule its detector, its extent and its option A, all from a patch's sites.
+
+        The file is `absent` if it has no site and none of the names in `needs`, and its tree is not
+        known to be the version `since` or later. `cost` is what `explain` says of the option.
+        """
+        patch = Patch(sites, "A")
+        needed = needs.split()
+
+        @self.detector
+        def detect(file: JavaFile, tree: Tree) -> Finding:
+            may_be_absent = needed and not file.mentions(*needed) and not _is_since(tree, since)
+            if may_be_absent and not patch.has_any_site(file):
+                return Finding(State.ABSENT, f"this version has no {' or '.join(needed)}")
+            return _patch_finding(patch, file, self.summary)
+
+        @self.option("A", title)
+        def fix(file: JavaFile, tree: Tree) -> Steps:
+            return patch.steps(file)
+
+        fix.__doc__ = cost
+        self.extent(lambda file, tree: patch.members(file))
+
     def detector(self, detect: Detector) -> Detector:
         self.detect = detect
         return detect
@@ -124,3 +150,17 @@ class Rule:
             return fix
 
         return register
+
+
+def _patch_finding(patch: Patch, file: JavaFile, summary: str) -> Finding:
+    matches = patch.read(file)
+    stock = [patch.first_change(match) for match in matches if not match.option]
+    if not stock:
+        return Finding(State.FIXED, "the fix is there", matches, "A")
+    if len(stock) < len(matches):
+        return Finding(State.PARTIAL, f"only part of the fix is there: {summary}", stock, "A")
+    return Finding(State.AFFECTED, summary, stock)
+
+
+def _is_since(tree: Tree, since: str) -> bool:
+    return bool(since) and (tree.version or ()) >= tuple(map(int, since.split(".")))

@@ -10,7 +10,7 @@ from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline
 
 STORE = Form("$segment.$status = $runner($$$arguments);")
-MAY_BE_SKIPPED = Form("if ($$_) (| { $STORE } | $STORE |)", STORE=STORE)
+MAY_BE_SKIPPED = Form("if ($$_) { $STORE }", STORE=STORE)
 NULL_CHECK = Form("$segment.$status != null &&")
 CLAUSE = Form(
     """
@@ -77,7 +77,7 @@ THROW = '  throw new $Failure("$title test failed");\n}'
 THROW_WITH_CAUSE = '  throw new $Failure("$title test failed", $segment.$status.error);\n}'
 
 STORES_A_STATUS = r"\.\s*+(?:\w++(?<=Status)\s*=\s*\w+\s*\(|error\s*!=\s*null\s*\)\s*\{\s*throw\b)"
-COUNTS_A_SEGMENT = r"numBadSegments\s*\+\+"
+COUNTS_A_SEGMENT = r"numBadSegments\s*\+\+|\+\+\s*[\w$]+\s*\.\s*numBadSegments"
 RETURNS_SOMETHING_ELSE = r"return\s++(?!new\b|[\w$]+\s*[;(])"
 CATCHES_A_FAILURE = r"catch\s*\((?!\s*UnsupportedOperationException)"
 USES_AN_ERROR = r"error\b(?!\s*\()"

@@ -24,6 +24,9 @@ from patcher.java.layout import (
 from patcher.java.masking import Span, comment_spans
 from patcher.java.tokens import Token, logical_lines, words
 
+# Their other spellings have another order, so they cannot be carried over word by word.
+_MOVED_BY_RESPELLING = ("<", ">", "<=", ">=", "!", "==", "false")
+
 
 def redo(fit: Fit) -> Iterator[Edit]:
     """Turn the form that was found into the other one."""
@@ -71,18 +74,33 @@ def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
         if word == ";" and texts[at].startswith(":"):  # the file's assertion has a message
             texts[at] = " " + texts[at]
     staying = (
-        sorted({*range(len(piece.sides[side].words))} - piece.changed(side))
+        sorted({*range(len(piece.side(side).words))} - piece.changed(side))
         for side in (is_done, not is_done)
     )
     spellings = {
         to: texts[at]
         for at, to in zip(*staying, strict=True)
         if words(found[at].text) != [own.words[at]]
+        if not (texts[at] and own.words[at] in _MOVED_BY_RESPELLING)
     }
+    if _brackets(other.respelled(spellings)) != _brackets(other.text):  # one of a pair would go
+        spellings = {
+            at: text for at, text in spellings.items() if not _has_a_bracket(text, other.words[at])
+        }
     for going, coming in ((edit[is_done], edit[not is_done]) for edit in piece.edits):
         if going and coming and texts[going[0]].startswith("final "):
             spellings[coming[0]] = f"final {other.words[coming[0]]}"
     return other.respelled(spellings)
+
+
+def _brackets(text: str) -> tuple[int, int]:
+    """How many parentheses and braces a text leaves open."""
+    found = words(text)
+    return found.count("(") - found.count(")"), found.count("{") - found.count("}")
+
+
+def _has_a_bracket(spelling: str, word: str) -> bool:
+    return _brackets(spelling) != _brackets(word)
 
 
 def add_member(owner: Place, follows: Place | None, text: str) -> Edit:

@@ -5,36 +5,27 @@ A diff's text is never read as a pattern: each of its tokens becomes one literal
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
-from patcher.java import Place, Unrecognised
+from patcher.java import Member, Place, Unrecognised
 from patcher.java.masking import mask
 from patcher.java.tokens import Code, Token, is_name, logical_lines, tokens, words
-from patcher.matching.matcher import Matcher, Miss, Taken
-from patcher.matching.pattern import ASSERTIONS, Kind, Scope, Step, Word, link, words_of
+from patcher.matching.allowances import pin, pin_declarations
+from patcher.matching.allowances import var_will_do as var_will_do
+from patcher.matching.expressions import Expressions
+from patcher.matching.matcher import Matcher, Taken
+from patcher.matching.miss import nearest_miss
+from patcher.matching.pattern import Kind, Scope, Step, Word, link
+from patcher.matching.spellings import Reading, respell
 
 T = TypeVar("T")
 BOUNDARIES = ("{", "}", ";", "")
 _MOST_FITS = 100
 _MOST_PAIRS = 1_000_000
-_ANY_TYPE = "$_ (* . $_ *) (? < $$_ (* , $$_ *) > ?) (* [ ] *)"
-# Each type but int, and the literals that have it.
-_NUMBERS = {
-    "long": r"\b\d\w*[lL]\b",
-    "float": r"\b\d[\d.]*[fF]\b",
-    "double": r"\b\d+(\.\d+[dD]?|[dD])\b",
-    "short": "^$",
-    "byte": "^$",
-}
-_NEEDS_A_TYPE = r"null$|\{|new [^(]*< ?> \( \)|[^(]*(::|->)|\([^()]*\) ->"
-_DECLARATION = re.compile(
-    r"([\w$]+(?: \. [\w$]+)*(?: <[\w$<>?,.\[\] ]*>)?(?: \[ \])*) [\w$]+ [=:] "
-)
 
 
 def compare(a: Sequence[T], b: Sequence[T]) -> SequenceMatcher[T]:
@@ -97,15 +88,21 @@ class Fit(NamedTuple):
     piece: Piece
     is_done: bool
     code: Code
+    view: Code
+    """The code as the matcher read it, which may be respelled."""
     trail: list[Taken]
 
     @property
     def first(self) -> int:
-        return self.trail[0].first
+        return self._indexes.start
 
     @property
     def stop(self) -> int:
-        return self.trail[-1].stop
+        return self._indexes.stop
+
+    @property
+    def _indexes(self) -> range:
+        return self.view.as_written(self.trail[0].first, self.trail[-1].stop)
 
     @property
     def place(self) -> Place:
@@ -113,19 +110,21 @@ class Fit(NamedTuple):
 
     @property
     def skipped(self) -> list[Place]:
-        return [self.code.between(t.first, t.stop) for t in self.trail if t.is_skipped]
+        return [self.view.between(t.first, t.stop) for t in self.trail if t.is_skipped]
 
     def tokens(self) -> list[Token]:
         """For each word of the form, the code that stands for it: any number of tokens."""
-        spans: dict[int, tuple[int, int]] = {}
+        places: dict[int, list[Place]] = {}
         for taken in self.trail:
-            if taken.first < taken.stop and not taken.is_skipped:
-                place, at = self.code.between(taken.first, taken.stop), taken.step.word.line
-                spans[at] = spans.get(at, (place.start,))[0], place.end
-        found, start, code = [], self.place.end, self.code.place.file.code
-        for at in reversed(range(len(self.piece.sides[self.is_done].words))):
-            start, end = spans.get(at, (start, start))
-            found.append(Token(code[start:end], start, end))
+            if taken.has_own_code and (place := self.view.between(taken.first, taken.stop)).text:
+                places.setdefault(taken.step.word.position, []).append(place)
+        found = []
+        start = self.place.end
+        for position in reversed(range(len(self.piece.side(self.is_done).words))):
+            own = places.get(position, [])
+            end = max((place.end for place in own), default=start)
+            start = min((place.start for place in own), default=start)
+            found.append(Token(self.code.place.file.code[start:end], start, end))
         return found[::-1]
 
 
@@ -135,7 +134,7 @@ class Piece:
     def __init__(self, before: str, after: str) -> None:
         self.sides = self.old, self.new = Side(before), Side(after)
         self.changes_code = self.sides[0].words != self.sides[1].words
-        self._steps: dict[tuple[bool, bool], Step] = {}
+        self._steps: dict[tuple[bool, Reading], Step] = {}
 
     def side(self, is_done: bool) -> Side:
         return self.new if is_done else self.old
@@ -177,37 +176,60 @@ class Piece:
         runs = (own[i1:i2] for tag, i1, i2, _, _ in opcodes if tag != "equal")
         return [each for run in runs for each in _statements(run) if any(map(is_name, each))]
 
-    def find(self, code: Code, is_done: bool, is_loose: bool) -> tuple[list[Fit], Miss | None]:
-        """Each place that has this form, and where the nearest miss differs."""
-        opening, matcher = self.sides[is_done].words[:3], Matcher(code)
-        first, fits = self._first_step(is_done, is_loose), dict[int, Fit]()
-        for at, word in enumerate(code.words):
-            if is_loose:
-                may_start = word == opening[0] or code.words[at - 1] in BOUNDARIES
-            else:
-                may_start = word == opening[0] and code.words[at : at + len(opening)] == opening
-            if not (may_start and (trail := matcher.match(first, at))):
-                continue
-            fit = Fit(self, is_done, code, trail)
-            if not (
-                is_loose and (self._hides_a_deleted_statement(fit) or self._hides_a_final(fit))
-            ):
-                fits[fit.stop] = fit  # of those that end together, the shortest
-            if len(fits) > _MOST_FITS:
-                raise Unrecognised(fit.place, "too many statements here look alike to tell")
-        return list(fits.values()), matcher.miss
+    def find(self, code: Code, is_done: bool, is_loose: bool) -> tuple[list[Fit], None]:
+        """Each place in a member's code that has this form."""
+        if not is_loose:
+            return self._search(Matcher(code), code, is_done, Reading.AS_WRITTEN), None
+        fits = self._search(Matcher(code), code, is_done, Reading.WITH_ALLOWANCES)
+        if not fits and self._may_be_respelled(is_done, _member(code)):
+            matcher = Matcher(Reading.RESPELLED.of_code(code, _member(code)))
+            fits = self._search(matcher, code, is_done, Reading.RESPELLED)
+        return [fit for fit in fits if not self._hides_a_deleted_statement(fit)], None
+
+    def _may_be_respelled(self, is_done: bool, member: Member) -> bool:
+        """Not if the member lacks one of the form's calls, or if spelling is all that changes."""
+        own = self.side(is_done).words
+        calls = (word for word, following in pairwise(own) if following == "(" and is_name(word))
+        if not member.names_used.issuperset(calls):
+            return False
+        old, new = ([t.text for t in respell(side.words, member)] for side in (self.old, self.new))
+        return old != new
+
+    def _search(self, matcher: Matcher, code: Code, is_done: bool, reading: Reading) -> list[Fit]:
+        view = matcher.code
+        opening = self.side(is_done).words[:3]
+        starts = set(view.indexes(opening[:1]))
+        if reading is Reading.AS_WRITTEN:
+            starts = {at for at in starts if view.words[at : at + len(opening)] == opening}
+        else:
+            starts.update(view.clause_starts)
+        first = self._first_step(is_done, reading, _member(code))
+        by_end: dict[int, Fit] = {}
+        for start in sorted(starts):
+            if trail := matcher.match(first, start):
+                fit = Fit(self, is_done, code, view, trail)
+                by_end[fit.stop] = fit  # of those that end together, the shortest
+                if len(by_end) > _MOST_FITS:
+                    raise Unrecognised(fit.place, "too many statements here look alike to tell")
+        return list(by_end.values())
 
     def difference(self, code: Code, is_done: bool, is_loose: bool) -> tuple[int, int, int]:
         """For a form that is not there: how near it comes, and the word and token that differ."""
-        own, found = self.sides[is_done].words, code.words[:-1]
+        own = self.side(is_done).words
+        found = code.words[:-1]
         word, at, size = compare(own, found).find_longest_match()
-        miss = self.find(code, is_done, is_loose)[1]
+        matcher = Matcher(code)
+        reading = Reading.WITH_ALLOWANCES if is_loose else Reading.AS_WRITTEN
+        self._search(matcher, code, is_done, reading)
+        miss = nearest_miss(matcher)
         # The matcher knows what does not matter, but it needs a first statement to go on from.
-        reached = miss.step.word.line if miss else 0
-        ends = [i for i in range(reached) if own[i] in BOUNDARIES]
-        if miss and any(map(is_name, own[: max(ends, default=0)])):
-            is_bridged = word <= ends[-1] < word + size  # the same words lead into that statement
-            word, at = (word, at) if is_bridged else (ends[-1] + 1, miss.at)
+        reached = miss.step.word.position if miss else 0
+        last_end = max((i for i in range(reached) if own[i] in BOUNDARIES), default=0)
+        if miss and any(map(is_name, own[:last_end])):
+            if (
+                not word <= last_end < word + size
+            ):  # the longest run does not lead to that statement
+                word, at = last_end + 1, miss.at
         elif word or size == len(own):
             word, at = word - 1, at - 1
         while word >= 0 and own[word : word + 1] == found[at : at + 1] != []:
@@ -216,43 +238,41 @@ class Piece:
 
     def _hides_a_deleted_statement(self, fit: Fit) -> bool:
         """Where a statement went, one that does something may be the same in other words."""
-        gaps = [new.start for _, new in self.runs if fit.is_done and not new]
-        for taken in fit.trail:
-            if taken.is_skipped and any(0 <= taken.step.word.line - gap <= 2 for gap in gaps):
-                text = " ".join(fit.code.words[taken.first : taken.stop]).removeprefix("final ")
-                is_idle = _DECLARATION.match(text) and "(" not in text
-                if not (is_idle or text.startswith(("System . out", "System . err"))):
-                    return True
+        gaps = [run.new.start for run in self.runs if fit.is_done and not run.new]
+        for taken in (taken for taken in fit.trail if taken.is_skipped):
+            is_at_a_gap = any(0 <= taken.step.word.position - gap <= 2 for gap in gaps)
+            if is_at_a_gap and not _is_idle(fit.view.words[taken.first : taken.stop]):
+                return True
         return False
 
-    def _hides_a_final(self, fit: Fit) -> bool:
-        """Whether the matcher passed over a `final` that is what tells the two forms apart."""
-        other = self.sides[not fit.is_done].words
-        return any(
-            fit.tokens()[edit[fit.is_done].start].text.startswith("final")
-            for edit in self.edits
-            if [other[at] for at in edit[not fit.is_done]] == ["final"] and not edit[fit.is_done]
-        )
-
-    def _first_step(self, is_done: bool, is_loose: bool) -> Step:
-        if (key := (is_done, is_loose)) not in self._steps:
-            own = self.sides[is_done].words
-            if is_loose:
-                parts = [*_loose_words(own, self._fixed_words(is_done))]
+    def _first_step(self, is_done: bool, reading: Reading, member: Member) -> Step:
+        key = is_done, reading
+        # How a pattern is respelled depends on the member's locals and imports.
+        if key not in self._steps or reading is Reading.RESPELLED:
+            if reading is Reading.AS_WRITTEN:
+                self._steps[key] = link(self._words(is_done), Scope(is_exact=True))
             else:
-                parts = [Word(Kind.EXACT, word, at) for at, word in enumerate(own)]
-            scope = Scope(never=self._never) if is_loose else Scope(is_exact=True)
-            self._steps[key] = link(parts, scope)
+                pattern = reading.of_pattern(self._pinned_words(is_done), member)
+                self._steps[key] = link(pattern, Scope(never=self._never))
         return self._steps[key]
 
-    def _fixed_words(self, is_done: bool) -> set[int]:
-        """The words that change, and those before a changed message: no other may stand there."""
-        fixed = self.changed(is_done)
+    def _words(self, is_done: bool) -> list[Word]:
+        texts = self.side(is_done).words
+        return [Word(Kind.JAVA, text, position=at) for at, text in enumerate(texts)]
+
+    def _pinned_words(self, is_done: bool) -> list[Word]:
+        """No allowance is made for a word that changes, or for one beside a changed message."""
+        own = pin(self._words(is_done), self.changed(is_done))
+        own = pin_declarations(own, self._words(not is_done))
+        other = self.side(not is_done).words
         for edit in self.edits:
-            texts = (side.words[at] for side, r in zip(self.sides, edit, strict=True) for at in r)
-            if any(text.startswith('"') for text in texts):
-                fixed.update(range(edit[is_done].start - 1, edit[is_done].stop + 1))
-        return fixed
+            mine, its = edit.side(is_done), edit.side(not is_done)
+            replaced = other[its.start : its.stop]
+            if any(text.startswith('"') for text in [*replaced, *(own[at].text for at in mine)]):
+                own = pin(own, range(mine.start - 1, mine.stop + 1))
+            if replaced == ["final"] and mine.start < len(own):
+                own[mine.start] = own[mine.start]._replace(bars_final=True)
+        return own
 
     @cached_property
     def _never(self) -> frozenset[str]:
@@ -271,74 +291,16 @@ class Piece:
 piece_of = lru_cache(maxsize=4096)(Piece)
 
 
-def _loose_words(own: list[str], fixed: set[int]) -> Iterator[Word]:
-    """Each word's `line` is its index in the form."""
-    at, opener = 0, ""
-    while at < len(own):
-        opener = own[at] if at == 0 or own[at - 1] in BOUNDARIES else opener
-        stop, spelling = _other_spelling(own, at, opener)
-        if stop > at and fixed.isdisjoint(range(at, stop)):
-            yield from spelling
-            at = stop
-        else:
-            yield Word(Kind.EXACT if at in fixed else Kind.JAVA, own[at], at)
-            at += 1
+def _member(code: Code) -> Member:
+    assert isinstance(code.place, Member)
+    return code.place
 
 
-def _other_spelling(own: list[str], at: int, opener: str) -> tuple[int, list[Word]]:
-    """If the words from here on may be written otherwise: where they stop, and what will do.
-
-    `opener` is the statement's first word. The matcher itself allows the code to have `final`,
-    `Assert.` and an assertion's message, so those only have to be left out.
-    """
-    word, (callee, previous) = own[at], ["", "", *own[max(0, at - 2) : at]][-2:]
-    if word == "final":
-        return at + 1, []
-    if own[at : at + 2] == ["Assert", "."] and {*own[at + 2 : at + 3]} & {*ASSERTIONS, "fail"}:
-        return at + 2 * (previous != "."), []
-    if opener == "assert" and word in (":", ";") and own[(stop := _past_text(own, at))] == ";":
-        return stop + 1, [*words_of('(? : "..." ?)', at), Word(Kind.JAVA, ";", stop)]
-    if previous == "(" and (stop := _past_text(own, at)) > at:
-        if callee == "fail" or (opener == "throw" and own[at - 3] == "new"):
-            return stop, [Word(Kind.MESSAGE, "", at)]
-        if callee in ASSERTIONS and _commas(own[stop:]) > (callee == "assertEquals"):
-            return stop + 1, []
-    may_declare = previous in (*BOUNDARIES, "(", "final") and is_name(word)
-    if may_declare and (declared := _DECLARATION.match(" ".join(own[at : at + 40]))):
-        if word == "var":
-            return at + 1, words_of(_ANY_TYPE, at)
-        stop = at + len(declared[1].split())
-        if not var_will_do(own[at:stop], own[stop + 1 :]):
-            return stop, [Word(Kind.EXACT, own[i], i) for i in range(at, stop)]
-        opening, *rest = words_of("(| | var |)", at)
-        return stop, [opening, *(Word(Kind.EXACT, own[i], i) for i in range(at, stop)), *rest]
-    return at, []
-
-
-def var_will_do(declared: list[str], rest: list[str]) -> bool:
-    """Whether `var` may stand for this type. `rest` is what follows the variable's name."""
-    if rest[:1] != ["="]:
+def _is_idle(statement: list[str]) -> bool:
+    """Whether it is a print, or declares a variable and calls nothing."""
+    if statement[:3] in (["System", ".", "out"], ["System", ".", "err"]):
         return True
-    value = " ".join(takewhile(lambda word: word != ";", rest[1:]))
-    if declared[0] in _NUMBERS and len(declared) == 1:  # any narrower number would fit it too
-        return bool(re.search(rf"^\( {declared[0]} \)|{_NUMBERS[declared[0]]}", value))
-    return not re.match(_NEEDS_A_TYPE, value)
-
-
-def _past_text(own: list[str], start: int) -> int:
-    """Past a message: strings and variables, but no call. `start` if there is none."""
-    ends = (at for at in range(start, len(own)) if own[at] in (",", ")", ";", "("))
-    stop = next(ends, start)
-    return stop if own[stop] != "(" and any(w[0] == '"' for w in own[start:stop]) else start
-
-
-def _commas(arguments: list[str]) -> int:
-    depth = count = 0
-    for word in arguments:
-        if (depth := depth + (word in ("(", "{")) - (word in (")", "}"))) < 0:
-            break
-        count += word == "," and depth == 0
-    return count
+    return "(" not in statement and any(Expressions(statement).declarations())
 
 
 def _clauses(own: list[str]) -> list[tuple[str, ...]]:

@@ -7,11 +7,11 @@ where google-java-format breaks them.
 import re
 from collections import Counter
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from patcher.java import JavaFile
-from patcher.java.masking import mask
+from patcher.java.wrapping import break_line
 
 COLUMNS = 100
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -76,12 +76,12 @@ class Style(NamedTuple):
 
     def render(self, code: str) -> str:
         """The code as it must be written from a cursor that already stands at the indent."""
-        from textwrap import dedent  # slow to import, and a clean check writes nothing
-
+        written = code.strip("\n").rstrip().split("\n")
+        margin = len(indentation(written[0]))
         lines = []
-        for line in dedent(code).strip().split("\n"):
-            levels = len(indentation(line)) // 2
-            lines += self.deeper(levels)._wrap(line.strip()) if line else [""]
+        for line in written:
+            levels = (len(indentation(line)) - margin) // 2
+            lines += self.deeper(levels)._wrap(line.strip()) if line.strip() else [""]
         return self.newline.join(lines).removeprefix(self.indent)
 
     def shifted(self, logical_line: str, margin: int) -> str:
@@ -95,16 +95,20 @@ class Style(NamedTuple):
         lines = [first.removeprefix(own), *(line.removeprefix(rest_margin) for line in rest)]
         return self.newline.join(line and indent + line for line in lines)
 
-    def _wrap(self, line: str) -> list[str]:
+    def _wrap(self, line: str, hang: int = 2) -> list[str]:
+        """`hang` is how many levels deeper its further lines are."""
         if self.fits(line):
             return [self.indent + line]
         if line.startswith("//"):
             return self._fill(line[2:], "// ")
         if line.startswith("/**"):
             return [f"{self.indent}/**", *self._fill(line[3:-2], " * "), f"{self.indent} */"]
-        first, *rest = _break(line)
-        continued = self.deeper(2)
-        return [self.indent + first, *(part for piece in rest for part in continued._wrap(piece))]
+        broken = break_line(line, self.fits)
+        if not broken.rest:
+            return [self.indent + line]
+        continued = self if broken.is_list else self.deeper(hang)
+        first = self._wrap(broken.first, hang if broken.is_list else hang + 2)
+        return [*first, *(part for piece in broken.rest for part in continued._wrap(piece))]
 
     def _fill(self, prose: str, marker: str) -> list[str]:
         from textwrap import wrap
@@ -127,22 +131,3 @@ def indent_unit(skeleton: str) -> str:
     steps = Counter(inner.removeprefix(outer) for outer, inner in pairs if inner.startswith(outer))
     del steps[""]
     return steps.most_common(1)[0][0] if steps else "  "
-
-
-def _break(line: str) -> list[str]:
-    """Split a line at its weakest joints: `=`, else an operator, else a call's parenthesis."""
-    skeleton = mask(line).skeleton
-    depths = [0, *accumulate((c == "(") - (c == ")") for c in skeleton)]
-    top = 1 if re.match(r"(\} )?(else )?(if|while) \(", line) else 0
-
-    def joints(pattern: str, depth: int) -> list[int]:
-        return [m.start() for m in re.finditer(pattern, skeleton) if depths[m.start()] == depth]
-
-    cuts = (
-        joints(r"(?<= =) ", top)
-        or joints(r" [?:] ", top)
-        or joints(r" \|\| ", top)
-        or joints(r" && ", top)
-        or joints(r"(?<=\w\()(?!\))", top + 1)[-1:]
-    )
-    return [line[start:end].strip() for start, end in pairwise([0, *cuts, len(line)])]

@@ -1,7 +1,9 @@
 """Java as tokens: what is left when layout and comments are gone."""
 
 import re
-from functools import cached_property
+from bisect import bisect_right
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from patcher.java.masking import LITERAL, mask
@@ -21,6 +23,9 @@ KEYWORDS = frozenset(
     super switch synchronized this throw throws true try void while yield""".split()  # noqa: SIM905
 )
 """Those that are neither a name nor a variable's type."""
+PRIMITIVES = frozenset(["boolean", "byte", "char", "double", "float", "int", "long", "short"])
+ASSIGNMENTS = frozenset(["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++", "--"])
+STATEMENT_ENDS = frozenset("{};")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _BRACKETS = frozenset("()[]{}")
 _HEADED = ("if", "for", "while", "switch", "synchronized")
@@ -33,37 +38,25 @@ class Token(NamedTuple):
     end: int
 
 
-class Code:
-    """The tokens of a place, by index, with their brackets paired."""
+class Words:
+    """Tokens by index, with their brackets paired. They may begin or end inside a block."""
 
-    def __init__(self, place: Place) -> None:
-        self.place = place
-        self._found = _find_tokens(place.file.code, place.start, place.end)
-        self.words: list[str] = [found[1] for found in self._found]
-        if '"""' in place.text:
-            self.words = [*map(_meaning, self.words)]
-        self.words.append("")  # so that looking one past the end, or before the start, is safe
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = [*words, ""]  # so that looking one past the end, or before the start, is safe
         self.partners: dict[int, int] = {}
+        """For each bracket that opens, the one that closes it."""
+        self.stray_bracket: int | None = None
         opened: list[int] = []
-        for at in [at for at, word in enumerate(self.words) if word in _BRACKETS]:
+        for at in self.indexes(_BRACKETS):
             if self.words[at] in _CLOSERS:
                 opened.append(at)
             elif opened and _CLOSERS[self.words[opened[-1]]] == self.words[at]:
                 self.partners[opened.pop()] = at
-            elif opened:  # the place may begin inside a block
-                raise place.file.error(self.tokens[at].start, "syntax error")
+            elif opened and self.stray_bracket is None:
+                self.stray_bracket = at
 
-    @cached_property
-    def tokens(self) -> list[Token]:
-        return tokens(self.place.file.code, self.place.start, self.place.end)
-
-    def between(self, first: int, stop: int) -> Place:
-        return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())
-
-    def block_at(self, offset: int) -> Place:
-        """The brackets that open at this offset in the file, and what they hold."""
-        first = next(at for at, token in enumerate(self.tokens) if token.start == offset)
-        return self.between(first, self.partners[first] + 1)
+    def indexes(self, wanted: Container[str]) -> list[int]:
+        return [at for at, word in enumerate(self.words) if word in wanted]
 
     def past(self, at: int) -> int | None:
         """Past this token, or the brackets that it opens. None where the enclosing ones close."""
@@ -71,16 +64,41 @@ class Code:
             return None
         return self.partners.get(at, at) + 1
 
-    def statement_start(self, at: int) -> int:
-        while self.words[at - 1] not in ("{", "}", ";", ""):
-            at -= 1
-        return at
+    def outermost(self, first: int, stop: int) -> Iterator[int]:
+        """These tokens, without what stands in brackets among them."""
+        at: int | None = first
+        while at is not None and at < stop:
+            yield at
+            at = self.past(at)
+
+    @cached_property
+    def clause_starts(self) -> list[int]:
+        """Where each statement begins, or each block's head, or a closing brace."""
+        in_for_heads = {
+            inner
+            for at in self.indexes({"for"})
+            for inner in self.outermost(at + 2, self.partners.get(at + 1, at))
+        }
+        ends = (at for at in self.indexes(STATEMENT_ENDS) if at not in in_for_heads)
+        return [0, *(at + 1 for at in ends)]
+
+    def clause_around(self, at: int) -> range:
+        """The tokens from one of `clause_starts` to the next."""
+        starts = self.clause_starts
+        following = bisect_right(starts, at)
+        stop = starts[following] if following < len(starts) else len(self.words) - 1
+        return range(starts[following - 1], stop)
 
     def past_statement(self, start: int) -> int | None:
         """Past the statement of a block that starts here, if one does."""
-        words, open_ifs = self.words, 0
-        if words[start - 1] not in ("{", "}", ";") or words[start] in _NO_STATEMENT:
+        return self.past_body(start) if self.words[start - 1] in STATEMENT_ENDS else None
+
+    def past_body(self, start: int) -> int | None:
+        """The same for a statement anywhere, such as one that an `if` has without braces."""
+        words = self.words
+        if words[start] in _NO_STATEMENT:
             return None
+        open_ifs = 0
         at: int | None = start
         while at is not None:
             if words[at] in _HEADED and words[at + 1] == "(":
@@ -90,7 +108,8 @@ class Code:
             at = self._past_plain_statement(at)
             if at is None or not open_ifs or words[at] != "else":
                 break
-            at, open_ifs = at + 1, open_ifs - 1
+            at += 1
+            open_ifs -= 1
         return at
 
     def _past_plain_statement(self, start: int) -> int | None:
@@ -109,6 +128,29 @@ class Code:
         return None
 
 
+class Code(Words):
+    """The tokens of a place in a file."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self._found = _find_tokens(place.file.code, place.start, place.end)
+        words = [found[1] for found in self._found]
+        super().__init__(map(_meaning, words) if '"""' in place.text else words)
+        if self.stray_bracket is not None:
+            raise place.file.error(self._found[self.stray_bracket].start(1), "syntax error")
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokens(self.place.file.code, self.place.start, self.place.end)
+
+    def between(self, first: int, stop: int) -> Place:
+        return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())
+
+    def as_written(self, first: int, stop: int) -> range:
+        """The indexes that these tokens have in the file's own spelling."""
+        return range(first, stop)
+
+
 def tokens(code: str, start: int = 0, end: int | None = None) -> list[Token]:
     """The tokens of code whose comments are blanked."""
     found = _find_tokens(code, start, end)
@@ -120,6 +162,7 @@ def words(text: str) -> list[str]:
     return [token.text for token in tokens(mask(text).code)]
 
 
+@lru_cache(maxsize=4096)
 def is_name(text: str) -> bool:
     """Whether a token is an identifier or a primitive type."""
     return text not in KEYWORDS and bool(_IDENTIFIER.fullmatch(text))

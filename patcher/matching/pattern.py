@@ -1,46 +1,68 @@
-"""Turn a pattern's words into the steps that the matcher follows.
+"""A pattern's words, and the steps that the matcher follows through them.
 
-The syntax is in `patcher.form`. Spellings that mean the same in every rule are added here.
+`patcher.form` describes the syntax.
 """
 
+from __future__ import annotations
+
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
-from patcher.java.tokens import TOKEN, is_name
+from patcher.java.tokens import STATEMENT_ENDS, TOKEN
 
-ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assertNotNull")
-_MARKS = r"\([|?*]|[|?*]\)|\.\.\.(?: any)?(?: not\([^)]*\))?"
-_WORD = re.compile(f"{_MARKS}|{TOKEN}")
-_QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
-_MESSAGE = '(? "..." , ?)'
+Names = Mapping[str, str]
+"""What each `$hole` stands for."""
+
+OPAQUE = "#"
+"""Stands for any part of a pattern that is not one token of Java."""
+
+_GROUP_MARK = r"\([|?*]|[|?*]\)"
+_GAP = r"\.\.\.(?: any)?(?: not\([^)]*\))?"
+_WORD = re.compile(f"{_GROUP_MARK}|{_GAP}|@@|{TOKEN}")
 
 
 class Kind(Enum):
     JAVA = auto()
     """A token, or another spelling of it."""
     EXACT = auto()
-    """A token that no other spelling will do for."""
+    """A token that the rule changes, so that no allowance is made for it."""
     NAME = auto()
+    """`$name`"""
     RUN = auto()
+    """`$$expression` or `$$$list`"""
     MESSAGE = auto()
     GAP = auto()
+    LEAP = auto()
+    """`@@`: on to any later statement of the member, in whatever block."""
     FORK = auto()
-    ENTER = auto()
+    """A mark of `(| a | b |)`, `(? a ?)` or `(* a *)`."""
+    FORM = auto()
+    """A nested form's name. As a step, it enters one version of a form."""
     LEAVE = auto()
     END = auto()
 
 
-_TOKENS = (Kind.JAVA, Kind.EXACT)
+TOKEN_KINDS = (Kind.JAVA, Kind.EXACT)
+_ONE_TOKEN_KINDS = (*TOKEN_KINDS, Kind.NAME, Kind.MESSAGE)
 
 
 class Word(NamedTuple):
     kind: Kind
     text: str
     line: int = 0
-    column: int = 0
+    position: int = 0
+    """Which word of that line it is, or stands for."""
+    is_extra: bool = False
+    """An allowance has added it, as with a message that the code may have."""
+    bars_final: bool = False
+    """The code may not have `final` before it, since the rule adds or removes that."""
+
+    @property
+    def java(self) -> str:
+        return self.text if self.kind in _ONE_TOKEN_KINDS else OPAQUE
 
 
 class Scope(NamedTuple):
@@ -51,6 +73,10 @@ class Scope(NamedTuple):
     """Words and holes that no statement in between may name."""
     spelled: frozenset[str] = frozenset()
     """The holes and variables that the form, or one around it, names."""
+    declared: frozenset[str] = frozenset()
+    """The holes that the form declares as variables."""
+    rivals: Mapping[int, Sequence[frozenset[str]]] = {}
+    """By line: the words of each line that another version of the form has at that place."""
     is_exact: bool = False
     """If so, the tokens must follow each other with nothing in between."""
     is_changed: bool = False
@@ -60,77 +86,112 @@ class Scope(NamedTuple):
 class Step:
     """One thing to match. Then comes `next` or, at a fork, any of the `branches`."""
 
-    branches: Sequence["Step"] = ()
+    branches: Sequence[Step] = ()
     is_optional = False
-    expand: Callable[[], "Step"] | None = None
-    """Gives `next` on first use, so that a form is compiled only if the code gets that far."""
-    label: object = None
 
-    def __init__(self, word: Word, scope: Scope, next: "Step | None" = None) -> None:
-        self.kind, self.text, self.word, self.scope = word.kind, word.text, word, scope
-        self.is_token = word.kind in _TOKENS
+    def __init__(self, word: Word, scope: Scope, next: Step | None = None) -> None:
+        self.word = word
+        self.kind = word.kind
+        self.text = word.text
+        self.is_token = word.kind in TOKEN_KINDS
+        self.scope = scope
         self.next = next
 
 
-Part = Word | Callable[[Step, Scope], Step]
-"""A word, or a nested form: given the step that follows it, it gives its first."""
+class Entry(Step):
+    """The way into one version of a form, which is compiled only if the code gets that far."""
+
+    def __init__(self, version: object, outer: Scope, compile: Callable[[], Step]) -> None:
+        super().__init__(Word(Kind.FORM, ""), outer)
+        self.version = version
+        self._compile = compile
+
+    def enter(self) -> Step:
+        self.next = self.next or self._compile()
+        return self.next
+
+
+NestedForm = Callable[[Word, Step], Step]
+"""Given a nested form's name and the step that follows it, this gives its first step."""
 
 
 @cache
-def words_of(line: str, number: int) -> list[Word]:
-    found = () if line.lstrip().startswith(("//", "/*")) else _WORD.finditer(line)
-    return [Word(_kind(each[0]), each[0], number, each.start()) for each in found]
+def words_of(line: str, number: int = 0) -> list[Word]:
+    if is_comment(line):
+        return []
+    return [Word(_kind(text), text, number, at) for at, text in enumerate(_WORD.findall(line))]
+
+
+def spaces_before(line: str) -> list[str]:
+    """For each word of a pattern's line: a space if it has one before it."""
+    return [" " if line.endswith(" ", 0, found.start()) else "" for found in _WORD.finditer(line)]
+
+
+def ends_statement(line: str) -> bool:
+    """Whether a pattern's next line begins something new."""
+    words = [word for word in words_of(line) if word.kind is not Kind.FORK]
+    if not words or re.fullmatch(r"\s*(@\w+(\(.*\))?|(case .*|default):)", line):
+        return True  # a comment, an annotation or a label
+    is_gap = words[-1].kind in (Kind.GAP, Kind.LEAP)
+    return is_gap or words[-1].text in STATEMENT_ENDS or is_nested_form(words[-1])
+
+
+def is_nested_form(word: Word) -> bool:
+    return word.kind is Kind.NAME and len(word.text) > 2 and word.text.isupper()
+
+
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("//", "/*"))
 
 
 @cache
 def _kind(text: str) -> Kind:
     if text in ("(|", "|", "|)", "(?", "?)", "(*", "*)"):
         return Kind.FORK
-    if text[0] == "$":
-        return Kind.RUN if text[1] == "$" else Kind.NAME
+    if text.startswith("$$"):
+        return Kind.RUN
+    if text.startswith("$"):
+        return Kind.NAME
     if text.startswith("..."):
         return Kind.GAP
+    if text == "@@":
+        return Kind.LEAP
     return Kind.MESSAGE if text.endswith('..."') else Kind.JAVA
 
 
-def link(parts: Sequence[Part], scope: Scope, then: Step | None = None) -> Step:
-    """The first step of these parts. By default, the pattern ends with them."""
+class _Group(NamedTuple):
+    """A `(| |)`, `(? ?)` or `(* *)` whose end has been linked, but not yet its start."""
+
+    fork: Step
+    branch_end: Step
+
+
+def link(
+    words: Sequence[Word], scope: Scope, then: Step | None = None, nested: NestedForm | None = None
+) -> Step:
+    """The first step of these words, linked from the last. By default, the pattern ends there."""
     step = then or Step(Word(Kind.END, ""), scope)
-    groups: list[tuple[Step, Step]] = []  # a fork, and where each of its branches leads
-    for part in reversed([*_with_other_spellings(parts)]):
-        if not isinstance(part, Word):
-            step = part(step, scope)
-        elif part.kind is not Kind.FORK:
-            step = Step(part, scope, step)
+    groups: list[_Group] = []
+    for word in reversed(words):
+        if word.kind is Kind.FORM and nested:
+            step = nested(word, step)
+        elif word.kind is not Kind.FORK:
+            step = Step(word, scope, step)
             if groups:
-                step.is_optional = any(fork.text != "|)" for fork, _ in groups)
-        elif part.text.endswith(")"):
-            fork = Step(part, scope)
-            fork.branches = [] if part.text == "|)" else [step]
-            step = fork if part.text == "*)" else step
-            groups.append((fork, step))
+                step.is_optional = any(group.fork.text != "|)" for group in groups)
+        elif word.text.endswith(")"):
+            groups.append(_open_group(word, scope, step))
+            step = groups[-1].branch_end
         else:
-            groups[-1][0].branches = [step, *groups[-1][0].branches]
-            step = groups[-1][1] if part.text == "|" else groups.pop()[0]
+            fork = groups[-1].fork
+            fork.branches = [step, *fork.branches]
+            step = groups[-1].branch_end if word.text == "|" else groups.pop().fork
     return step
 
 
-def _with_other_spellings(parts: Sequence[Part]) -> Iterator[Part]:
-    """Allow `Assert.` before an assertion, a message in it, and `var` for a local's type."""
-    texts = [part.text if isinstance(part, Word) else "" for part in parts] + ["", ""]
-    takes_message = False
-    for at, part in enumerate(parts):
-        if not isinstance(part, Word) or part.kind is not Kind.JAVA:
-            takes_message = False
-            yield part
-        elif part.text in (*ASSERTIONS, "fail") and texts[at - 1] != "." and texts[at + 1] == "(":
-            takes_message = part.text != "fail"
-            yield from (*words_of(_QUALIFIER, part.line), part)
-        elif takes_message:
-            takes_message = False
-            yield from (part, *words_of(_MESSAGE, part.line))
-        elif texts[at + 2] in ("=", ":") and is_name(part.text) and is_name(texts[at + 1]):
-            opening, *rest = words_of("(| | var |)", part.line)
-            yield from (opening, part, *rest)
-        else:
-            yield part
+def _open_group(closer: Word, scope: Scope, following: Step) -> _Group:
+    fork = Step(closer, scope)
+    if closer.text != "|)":  # it may be left out
+        fork.branches = [following]
+    repeats = closer.text == "*)"
+    return _Group(fork, fork if repeats else following)

@@ -136,8 +136,8 @@ WALK = Form(
             $graph.seek($$$_);
             ...
             int $next, $last = -1(? , $first = -1 ?);
-            while (($next = $graph.nextNeighbor()) != (? DocIdSetIterator. ?) NO_MORE_DOCS) {
-              if ((| !$_.get($next) | $_.get($next) == false |)) { throw new $Failure("..."); }
+            while (($next = $graph.nextNeighbor()) != DocIdSetIterator.NO_MORE_DOCS) {
+              if ($_.get($next) == false) { throw new $Failure("..."); }
               (? if ($first == -1) { $first = $next; } ?)
               if ($next < $last) {
                 throw new $Failure("...");
@@ -162,7 +162,7 @@ WALK = Form(
 PRINT = Form(
     """
     $$$_ void $_(PrintStream $out, String $line) {
-      if ($out != null) (| { $out.println($line); } | $out.println($line); |)
+      if ($out != null) { $out.println($line); }
     }
     """
 )
@@ -176,6 +176,7 @@ DROPS_REPEATS = Form(
     int[] $nodes = $_.nodes();
     ...
     Arrays.sort($nodes, 0, $size);
+    ... not($nodes)
     int $count = 0;
     if ($size > 0) { $deltas[0] = $nodes[0]; $count = 1; }
     for (int $i = 1; $i < $size; $i++) {

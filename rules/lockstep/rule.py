@@ -34,7 +34,7 @@ OPEN_SCORERS = """
       TwoPhaseIterator $phase2 = $s2.twoPhaseIterator();
       DocIdSetIterator $docs1 = $phase1 == null ? $s1.iterator() : $phase1.approximation(? () ?);
       DocIdSetIterator $docs2 = $phase2 == null ? $s2.iterator() : $phase2.approximation(? () ?);
-      float $minScore = (| 0 | 0f | 0F |);
+      float $minScore = 0;
 """
 ONE_DOC_AT_A_TIME = """
       for (int $doc2 = $docs2.nextDoc(); ; $doc2 = $docs2.nextDoc()) {
@@ -59,12 +59,13 @@ COMPARE = """
           }
         }
         assertEquals($doc1, $doc2);
-        if ($doc2 == (? DocIdSetIterator. ?) NO_MORE_DOCS) { break; }
+        if ($doc2 == DocIdSetIterator.NO_MORE_DOCS) { break; }
         ...
         if ($phase2 == null || $phase2.matches()) {
           assertTrue($phase1 == null || $phase1.matches());
           float $score = $s2.score();
-          assertEquals($s1.score(), $score(? , (| 0 | 0f | 0F |) ?));
+          ...
+          assertEquals($s1.score(), $score(? , (| 0 | 0f |) ?));
           ...
           if ($$_) { $minScore = $score; $s2.setMinCompetitiveScore($minScore); }
         }
@@ -194,11 +195,8 @@ TRACES = r"TOP_SCORES|[tT]woPhase|nextDoc|checkTopScores|doCheckMaxScores"
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
     if not (loops := matched_loops(file)):
-        if file.body.has(TRACES) or (tree.version or (0,)) > (
-            8,
-            0,
-            0,
-        ):  # it came on the way to 8.0.0
+        must_have_it = (tree.version or ()) > (8, 0, 0)  # it came on the way to 8.0.0
+        if must_have_it or file.body.has(TRACES):
             raise Unrecognised(
                 file.classes[0].head, "found no method in use that walks two scorers"
             )

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from patcher import edit
-from patcher.form import Change, Form, Match, fill
+from patcher.form import Form, Match, fill
 from patcher.imports import Import, is_in_sight
 from patcher.java import JavaFile, Member, Unrecognised
+from patcher.patch import patch_form
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
 
@@ -25,34 +26,21 @@ rule = Rule(
 
 # The stock code, with the two changes that options A, B and D are made of.
 
-STATISTICS = Form(
-    "$boost, $field, $term",
-    changes=[
-        Change(
-            "B",
-            """
-            - $boost, $field, $term
-            + $boost, $field, $rarer
-            """,
-        )
-    ],
-)
-COMPARISON = Form(
+STATISTICS = patch_form(
     """
-    if ($rarerScore < $score) {
-      ...
-      fail((? "..." ?));
-    }
+    - $boost, $field, $term
+    + $boost, $field, $rarer
     """,
-    changes=[
-        Change(
-            "A",
-            """
-            - if ($rarerScore < $score) {
-            + if ($rarerScore < $score && $guard($similarity)) {
-            """,
-        )
-    ],
+    option="B",
+)
+COMPARISON = patch_form(
+    """
+    - if ($rarerScore < $score) {
+    + if ($rarerScore < $score && $guard($similarity)) {
+        ...
+        fail((? "..." ?));
+      }
+    """
 )
 CHECK = Form(
     """
@@ -83,7 +71,8 @@ SCORING_TEST = Form(
       (| SimScorer $scorer = $similarity.scorer($boost, $field, $term);
        | SimWeight $weight = $similarity.computeWeight($boost, $field, $term);
          SimScorer $scorer = $similarity.simScorer($weight, $$leaf); |)
-      try {
+      ...
+      (? try { ?)
         ...
         float $score = $scorer.score($$$document);
         ... not(explain)
@@ -91,12 +80,15 @@ SCORING_TEST = Form(
         ...
         (? $CHECK ?)
         ... not($similarity $term $score)
-      } finally { ... any not(return break continue) }
+      (? } catch (Throwable $failure) { ... any not(return break continue) throw $failure; ?)
+      (? } finally { ... any not(return break continue) ?)
+      (? } ?)
     }
     """,
     never="$field $boost totalTermFreq",
     CHECK=CHECK,
 )
+MAKES_A_SCORER = r"scorer\s*\("
 SCORES_A_SECOND_TERM = r"docFreq\s*\(\s*\)\s*-\s*1\b|computeWeight\b"
 MAY_HAVE_MOVED = "expected the rarer-term check, which may have moved here"
 PROMISE = r"<li>(?:(?!<li>|</ul>).)*?terms[\s*]+get[\s*]+rarer.*?(?=[\s*]*(?:<li>|</ul>|\*/))"
@@ -202,7 +194,7 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
         return Finding(State.ABSENT, "this is another project's class of that name")
     if findings := [judge(check, tree) for check in checks(file)]:
         return min(findings, key=lambda finding: list(State).index(finding.state))
-    for test in scoring_tests(file):
+    for test in main_tests(file):
         require_no_hand_over(test)
     if promise := file.body.find_in_comments(PROMISE):
         message = "the javadoc promises a rarer-term check that is not there"
@@ -303,13 +295,25 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
 
 def scoring_tests(file: JavaFile) -> list[Member]:
     """The methods that score a Similarity that they are given, or make a term rarer."""
-    scoring = [m for m in file.containing(r"scorer\s*\(") if "Similarity" in m.parameter_types]
+    scoring = [m for m in file.containing(MAKES_A_SCORER) if "Similarity" in m.parameter_types]
     found = {*scoring, *file.containing(SCORES_A_SECOND_TERM)}
     return [member for member in file.members if member in found and file.is_live(member)]
 
 
+def main_tests(file: JavaFile) -> list[Member]:
+    """Without a test of its own that makes one scorer, since that cannot compare two terms."""
+    tests = scoring_tests(file)
+    return [
+        test
+        for test in tests
+        if len(test.search(MAKES_A_SCORER)) != 1
+        or test.mentions("explain", "docFreq")
+        or any(caller in tests for caller in file.callers(test))
+    ]
+
+
 def checks(file: JavaFile) -> list[Check]:
-    if not (methods := scoring_tests(file)):
+    if not (methods := main_tests(file)):
         raise Unrecognised(file.classes[0].head, "found no method in use that tests a Similarity")
     for caller in (caller for method in methods for caller in file.callers(method)):
         if catch := caller.find_name("catch"):
@@ -325,8 +329,10 @@ def require_no_hand_over(method: Member) -> None:
     """Without the block, the check may have moved into a call that is given what it needs."""
     test = SCORING_TEST.match(method)
     needed = test["$similarity"], test["$scorer"], test["$term"]
+    handlers = [at for at in map(test.at, ("catch", "finally")) if at is not test]
     for statement in test.skipped:
-        is_report = statement.start > test.at("finally").start and statement.mentions("println")
+        is_in_handler = any(statement.start > handler.start for handler in handlers)
+        is_report = is_in_handler and statement.mentions("println")
         if not is_report and (
             statement.passes(*needed) or statement.mentions(*test.file.method_names)
         ):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from patcher.edit import in_order, splice
+from patcher.errors import FileError
 from patcher.form import Change, Form
 from patcher.java import JavaFile, Unrecognised
 
@@ -126,5 +127,30 @@ def test_a_change_can_wrap_an_expression():
 
 
 def test_a_hunk_must_fit_its_form_in_one_place():
-    with pytest.raises(ValueError, match="in 2 places"):
+    with pytest.raises(FileError, match=r"test_form.py: line \d+: .* in 2 places, in `sell"):
         form("sell($items);\nsell($items);", changes=[CHECKED]).match(method(""))
+
+
+def test_a_hunk_need_not_repeat_the_forms_spacing():
+    change = Change("A", "- sell( $items ) ;\n+ sell($items, 1);")
+    code = method("    sell(cart);")
+    edits = form("sell($items);", changes=[change]).match(code).make("A")
+    assert "sell(cart, 1);" in splice(code.file, in_order(edits)).text
+
+
+def test_a_misspelt_hole_is_not_written_out():
+    change = Change("A", "- sell($items);\n+ sell($itmes, 1);")
+    with pytest.raises(FileError, match=r"`\$itmes` is in no other line"):
+        form("sell($items);", changes=[change]).match(method("sell(cart);")).make("A")
+
+
+def test_find_says_why_it_missed():
+    pattern = Form("open($it); close($it);")
+    assert pattern.find(method("open(a); close(a);"))["$it"] == "a"
+    with pytest.raises(Unrecognised, match=r"expected `close\(a\);` but found `close\(b\);`"):
+        pattern.find(method("open(a); close(b);"))
+
+
+def test_a_blocks_brace_does_not_pass_for_the_members():
+    with pytest.raises(Unrecognised):
+        form("(? try { ?) a(); (? } finally { b(); } ?)").match(method("try { a(); } finally { }"))

@@ -1,0 +1,216 @@
+"""What code may write otherwise than a pattern does, unless that is what the rule changes.
+
+Unlike the spellings, these are not the very same code: they are `final`, `var`, `Assert.`, a
+method's visibility and messages. So the words that a rule changes are pinned, and get no allowance.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from patcher.java.tokens import STATEMENT_ENDS
+from patcher.matching.expressions import VISIBILITIES, Declaration, Expressions
+from patcher.matching.pattern import OPAQUE, TOKEN_KINDS, Kind, Word, words_of
+
+ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assertNotNull")
+
+_QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
+_ANY_TYPE = "$_ (* . $_ *) (? < $$_ (* , $$_ *) > ?) (* [ ] *)"
+_ANY_VISIBILITY = f"(? (| {' | '.join(VISIBILITIES)} |) ?)"
+# Each number type but int, and the literals that have it.
+_LITERALS_OF = {
+    "long": r"\b\d\w*[lL]\b",
+    "float": r"\b\d[\d.]*[fF]\b",
+    "double": r"\b\d+( ?\. ?\d*[dD]?|[dD])\b",
+    "short": "^$",
+    "byte": "^$",
+}
+_VALUES_WITHOUT_A_TYPE = (
+    r"null$",
+    r"\{",  # an array's elements
+    r"new [^(]*< ?> \( \)",
+    r"[^(]*(::|->)",  # a method reference or a lambda
+    r"\([^()]*\) ->",
+)
+
+
+class _Allowance(NamedTuple):
+    """Words of a pattern, and what stands in their place."""
+
+    first: int
+    stop: int
+    words: Sequence[Word]
+
+
+class _Pattern(Expressions):
+    def __init__(self, words: Sequence[Word]) -> None:
+        super().__init__(word.java for word in words)
+        self.own = words
+
+    def instead(self, at: int, text: str) -> list[Word]:
+        """The words of a pattern, to stand for the word here."""
+        anchor = self.own[at]
+        return [anchor._replace(kind=word.kind, text=word.text) for word in words_of(text)]
+
+    def extra(self, at: int, text: str) -> list[Word]:
+        """The same, to stand beside it."""
+        return [word._replace(is_extra=True) for word in self.instead(at, text)]
+
+    def past_message(self, start: int) -> int:
+        """Past strings and variables with no call among them; `start` if there is no string."""
+        stop = start
+        while self.words[stop] not in (",", ")", ";", "(", OPAQUE, ""):
+            stop += 1
+        has_string = any(word.startswith('"') for word in self.words[start:stop])
+        return stop if has_string and self.words[stop] in (",", ")", ";") else start
+
+
+def with_allowances(words: Sequence[Word]) -> list[Word]:
+    pattern = _Pattern(words)
+    found = [allowance for entry in ALLOWANCES for allowance in entry(pattern)]
+    result: list[Word] = []
+    done = 0
+    for first, stop, allowed in sorted(found, key=lambda allowance: allowance[:2]):
+        if first >= done and not any(word.kind is Kind.EXACT for word in words[first:stop]):
+            result += [*words[done:first], *allowed]
+            done = stop
+    return [*result, *words[done:]]
+
+
+def _final(pattern: _Pattern) -> Iterator[_Allowance]:
+    """The matcher itself passes over a `final` that the code has."""
+    for at in pattern.indexes({"final"}):
+        yield _Allowance(at, at + 1, [])
+
+
+def _var(pattern: _Pattern) -> Iterator[_Allowance]:
+    for declared in pattern.declarations():
+        first, stop = declared.type.start, declared.type.stop
+        rest = pattern.words[declared.name + 1 : pattern.clause_around(declared.name).stop]
+        if rest[:1] not in (["="], [":"]):
+            continue
+        if pattern.text(declared.type) == ["var"]:
+            yield _Allowance(first, stop, pattern.instead(first, _ANY_TYPE))
+        elif var_will_do(pattern.text(declared.type), rest):
+            opening, *closing = pattern.instead(first, "(| | var |)")
+            yield _Allowance(first, stop, [opening, *pattern.own[first:stop], *closing])
+
+
+def var_will_do(declared: list[str], rest: list[str]) -> bool:
+    """Whether `var` may stand for this type. `rest` is what follows the variable's name."""
+    if rest[:1] != ["="]:
+        return True
+    value = " ".join(takewhile(lambda word: word != ";", rest[1:]))
+    if len(declared) == 1 and declared[0] in _LITERALS_OF:  # a narrower number would fit it too
+        is_cast = value.startswith(f"( {declared[0]} )")
+        return is_cast or bool(re.search(_LITERALS_OF[declared[0]], value))
+    return not any(re.match(shape, value) for shape in _VALUES_WITHOUT_A_TYPE)
+
+
+def _visibility(pattern: _Pattern) -> Iterator[_Allowance]:
+    for declared in pattern.declarations():
+        at = declared.modifiers.start
+        if not _is_method(pattern, declared) or pattern.words[at - 1] not in (*STATEMENT_ENDS, ""):
+            continue
+        if pattern.words[at] in VISIBILITIES:
+            yield _Allowance(at, at + 1, pattern.instead(at, _ANY_VISIBILITY))
+        elif pattern.own[declared.name + 1].kind is not Kind.EXACT:
+            yield _Allowance(at, at, pattern.extra(at, _ANY_VISIBILITY))
+
+
+def _junit(pattern: _Pattern) -> Iterator[_Allowance]:
+    """`Assert.` before an assertion, and a message as its first argument."""
+    words = pattern.words
+    for at in pattern.indexes({*ASSERTIONS, "fail"}):
+        first = at - 2 if words[max(0, at - 2) : at] == ["Assert", "."] else at
+        if words[first - 1] == "." or words[at + 1] != "(":
+            continue
+        yield _Allowance(first, at + 1, [*pattern.extra(first, _QUALIFIER), pattern.own[at]])
+        if words[at] == "fail":
+            continue
+        stop = pattern.past_message(at + 2)
+        arguments = pattern.outermost(at + 2, pattern.partners.get(at + 1, len(words)))
+        commas = sum(words[each] == "," for each in arguments)
+        has_message = stop > at + 2 and commas > (words[at] == "assertEquals")
+        allowed = [pattern.own[at + 1], *pattern.extra(at + 1, '(? "..." , ?)')]
+        yield _Allowance(at + 1, stop + 1 if has_message else at + 2, allowed)
+
+
+def _assert_message(pattern: _Pattern) -> Iterator[_Allowance]:
+    for start in pattern.indexes({"assert"}):
+        end = pattern.clause_around(start).stop - 1
+        if pattern.words[end] != ";":
+            continue
+        colons = [at for at in pattern.outermost(start, end) if pattern.words[at] == ":"]
+        has_message = colons and pattern.past_message(colons[-1] + 1) == end
+        first = colons[-1] if has_message else end
+        yield _Allowance(first, end + 1, [*pattern.extra(first, '(? : "..." ?)'), pattern.own[end]])
+
+
+def _failure_message(pattern: _Pattern) -> Iterator[_Allowance]:
+    """That of `fail(...)`, or of `throw new Failure(...)`."""
+    for at in pattern.indexes({"fail", "throw"}):
+        opener = at + 3 if pattern.words[at : at + 2] == ["throw", "new"] else at + 1
+        if pattern.words[opener : opener + 1] != ["("]:
+            continue
+        stop = pattern.past_message(opener + 1)
+        if stop > opener + 1 and pattern.own[opener + 1].kind is not Kind.MESSAGE:
+            yield _Allowance(opener + 1, stop, pattern.instead(opener + 1, '"..."'))
+
+
+ALLOWANCES = (_final, _var, _visibility, _junit, _assert_message, _failure_message)
+
+
+# What a rule changes.
+
+
+def pin(words: Sequence[Word], indexes: Iterable[int]) -> list[Word]:
+    pinned = list(words)
+    for at in indexes:
+        if 0 <= at < len(pinned) and pinned[at].kind in TOKEN_KINDS:
+            pinned[at] = pinned[at]._replace(kind=Kind.EXACT)
+    return pinned
+
+
+def pin_declarations(words: Sequence[Word], other_version: Sequence[Word]) -> list[Word]:
+    """Pin each type, `final` and visibility that the other version declares otherwise."""
+    own = _Pattern(words)
+    other = _Pattern(other_version)
+    theirs = {other.words[declared.name]: declared for declared in other.declarations()}
+    pinned = list(words)
+    for mine in own.declarations():
+        if not (its := theirs.get(own.words[mine.name])):
+            continue
+        if own.text(mine.type) != other.text(its.type):
+            pinned = pin(pinned, mine.type)
+        if _is_method(own, mine) and _callers_see(own, mine) != _callers_see(other, its):
+            visibility = (at for at in mine.modifiers if own.words[at] in VISIBILITIES)
+            pinned = pin(pinned, [*visibility, mine.name + 1])
+        if ("final" in own.text(mine.modifiers)) != ("final" in other.text(its.modifiers)):
+            pinned = pin(pinned, (at for at in mine.modifiers if own.words[at] == "final"))
+            for at in range(mine.modifiers.start, mine.name):
+                pinned[at] = pinned[at]._replace(bars_final=True)
+    return pinned
+
+
+def pin_messages(words: Sequence[Word], changed: Iterable[int]) -> list[Word]:
+    """Pin the statements around these words, whose message the rule changes."""
+    pattern = _Pattern(words)
+    in_message = (at for each in changed for at in pattern.clause_around(each))
+    return pin(words, (at for at in in_message if _may_touch_a_message(pattern.words[at])))
+
+
+def _may_touch_a_message(word: str) -> bool:
+    return word.startswith('"') or word in ("(", ";")
+
+
+def _is_method(pattern: _Pattern, declared: Declaration) -> bool:
+    return pattern.words[declared.name + 1] == "("
+
+
+def _callers_see(pattern: _Pattern, method: Declaration) -> list[str]:
+    """A method's visibility and parameters."""
+    visibility = [word for word in pattern.text(method.modifiers) if word in VISIBILITIES]
+    opener = method.name + 1
+    return visibility + pattern.words[opener : pattern.partners.get(opener, len(pattern.words))]

@@ -1,0 +1,205 @@
+"""As much of Java's grammar as tokens show: operators, operands and declarations.
+
+It reads patterns as well as code, so any answer may be "cannot tell", which is None.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from patcher.java.tokens import ASSIGNMENTS, PRIMITIVES, Words, is_name
+from patcher.matching.pattern import OPAQUE
+
+VISIBILITIES = ("public", "protected", "private")
+_MODIFIERS = (*VISIBILITIES, "static", "final", "abstract", "synchronized", "volatile")
+
+
+class Binding(IntEnum):
+    """How tightly an operator holds its operands, from the loosest."""
+
+    NONE = auto()
+    ASSIGNMENT = auto()
+    CONDITIONAL = auto()
+    OR = auto()
+    AND = auto()
+    BIT_OR = auto()
+    BIT_XOR = auto()
+    BIT_AND = auto()
+    EQUALITY = auto()
+    COMPARISON = auto()
+    SUM = auto()
+    PRODUCT = auto()
+    UNARY = auto()
+    PRIMARY = auto()
+
+
+_OPERATORS = {
+    **dict.fromkeys(ASSIGNMENTS, Binding.ASSIGNMENT),
+    **dict.fromkeys(["?", ":"], Binding.CONDITIONAL),
+    "||": Binding.OR,
+    "&&": Binding.AND,
+    "|": Binding.BIT_OR,
+    "^": Binding.BIT_XOR,
+    "&": Binding.BIT_AND,
+    **dict.fromkeys(["==", "!="], Binding.EQUALITY),
+    **dict.fromkeys(["<", ">", "<=", ">=", "instanceof"], Binding.COMPARISON),
+    **dict.fromkeys(["+", "-"], Binding.SUM),
+    **dict.fromkeys(["*", "/", "%"], Binding.PRODUCT),
+    **dict.fromkeys(["!", "~", "++", "--"], Binding.UNARY),
+}
+_ANGLES = ("<", ">", "<=", ">=")
+_BEFORE_AN_EXPRESSION = ("(", "[", "{", "}", ";", ",", "->", "return", "throw", "assert", "yield")
+_AFTER_AN_EXPRESSION = (")", "]", "}", ";", ",")
+_BEFORE_A_DECLARATION = frozenset(["{", "}", ";", "(", ",", "instanceof", OPAQUE])
+_AFTER_A_DECLARED_NAME = ("=", ";", ",", ")", ":", "(", "&&", "?")
+_IN_TYPE_ARGUMENTS = (",", ".", "?", "&", "[", "]", "extends", "super", OPAQUE, *PRIMITIVES)
+
+
+class Declaration(NamedTuple):
+    """A variable's or a method's, by the indexes of its tokens."""
+
+    modifiers: range
+    type: range
+    name: int
+
+
+class Expressions(Words):
+    @cached_property
+    def type_arguments(self) -> dict[int, int]:
+        """For each `<` that opens type arguments, the `>` that closes them."""
+        found: dict[int, int] = {}
+        for start in reversed(self.indexes({"<"})):
+            at = start + 1
+            while at in found or self._may_be_in_a_type(at):
+                at = found.get(at, at) + 1
+            if self.words[at] == ">":
+                found[start] = at
+        return found
+
+    def _may_be_in_a_type(self, at: int) -> bool:
+        word = self.words[at]
+        if not is_name(word):
+            return word in _IN_TYPE_ARGUMENTS
+        return not word[0].islower() or word in PRIMITIVES or self.words[at + 1] == "."
+
+    @cached_property
+    def _type_brackets(self) -> set[int]:
+        return {*self.type_arguments, *self.type_arguments.values()}
+
+    @cached_property
+    def openers(self) -> dict[int, int]:
+        return {closer: opener for opener, closer in self.partners.items()}
+
+    def past(self, at: int) -> int | None:
+        if self.words[at] == "<" and at in self.type_arguments:
+            return self.type_arguments[at] + 1
+        return super().past(at)
+
+    # Operators and operands.
+
+    def is_value(self, at: int) -> bool:
+        """Whether the token is a name or a literal."""
+        word = self.words[at]
+        is_literal = word[:1].isdigit() or word.startswith(("'", '"'))
+        return is_literal or is_name(word) or word in ("this", "super", "null", "true", "false")
+
+    def operator(self, at: int) -> Binding | None:
+        word = self.words[at]
+        if word in _ANGLES:
+            is_shift = self.words[at - 1] in _ANGLES or self.words[at + 1] in _ANGLES
+            if is_shift or at in self._type_brackets:
+                return None
+        if word in ("+", "-") and not self._ends_an_operand(at - 1):
+            return Binding.UNARY
+        return _OPERATORS.get(word)
+
+    def _ends_an_operand(self, at: int) -> bool:
+        if self.words[at] == ")":
+            return self.words[at - 1] not in PRIMITIVES  # a cast, as in `(int) -x`
+        return self.is_value(at) or self.words[at] in ("]", "++", "--")
+
+    def pull_from_left(self, at: int) -> Binding | None:
+        """How tightly the token here holds the expression that follows it."""
+        return Binding.NONE if self.words[at] in _BEFORE_AN_EXPRESSION else self.operator(at)
+
+    def pull_from_right(self, at: int) -> Binding | None:
+        """How tightly the token here holds the expression that ends before it."""
+        if self.words[at] in _AFTER_AN_EXPRESSION:
+            return Binding.NONE
+        if self.words[at] in (".", "[", "::"):
+            return Binding.PRIMARY
+        binding = self.operator(at)
+        return None if binding is Binding.UNARY else binding
+
+    def loosest(self, first: int, stop: int) -> Binding | None:
+        """The binding of the operator that an expression would fall apart at."""
+        if self.words[first] == "(" and self.partners.get(first) == stop - 1:
+            return self.loosest(first + 1, stop - 1)
+        loosest = Binding.PRIMARY
+        for at in self.outermost(first, stop):
+            is_cast_operand = self.words[at - 1] == ")" and self.pull_from_right(at) is None
+            if self.words[at] == "new" or (at > first and is_cast_operand):
+                loosest = min(loosest, Binding.UNARY)
+            if binding := self.operator(at):
+                loosest = min(loosest, binding)
+            elif not self._is_part_of_a_primary(at):
+                return None
+        return loosest if first < stop else None
+
+    def _is_part_of_a_primary(self, at: int) -> bool:
+        is_joint = self.words[at] in ("(", "[", ".", "new", "class")
+        return is_joint or self.is_value(at) or at in self.type_arguments
+
+    def stands_alone(self, opener: int) -> bool:
+        """Whether what these parentheses hold would group in the same way without them."""
+        left = self.pull_from_left(opener - 1)
+        closer = self.partners.get(opener)
+        if left is None or closer is None:
+            return False
+        right = self.pull_from_right(closer + 1)
+        inner = self.loosest(opener + 1, closer)
+        if right is None or inner is None or inner <= left:
+            return False
+        groups_from_the_left = inner > Binding.CONDITIONAL
+        return inner > right or (inner == right and groups_from_the_left)
+
+    def past_primary(self, start: int) -> int | None:
+        """Past an operand that has no operator outside brackets, such as `a.b(c)[d]`."""
+        if not (self.is_value(start) or self.words[start] == "("):
+            return None
+        at = self.past(start)
+        while at is not None and self.words[at] in (".", "(", "["):
+            at = at + 2 if self.words[at] == "." and self.is_value(at + 1) else self.past(at)
+        return at if at is not None and self.pull_from_right(at) else None
+
+    # Declarations.
+
+    def declarations(self) -> Iterator[Declaration]:
+        for start in [0, *(at + 1 for at in self.indexes(_BEFORE_A_DECLARATION))]:
+            at = start
+            while self.words[at] in _MODIFIERS:
+                at += 1
+            name = self._past_type(at)
+            if (
+                name
+                and is_name(self.words[name])
+                and self.words[name + 1] in _AFTER_A_DECLARED_NAME
+            ):
+                yield Declaration(range(start, at), range(at, name), name)
+
+    def _past_type(self, at: int) -> int | None:
+        words = self.words
+        if not (is_name(words[at]) or words[at] == "void"):
+            return None
+        at += 1
+        while words[at] == "." and is_name(words[at + 1]):
+            at += 2
+        if words[at] == "<" and at in self.type_arguments:
+            at = self.type_arguments[at] + 1
+        while words[at] == "[" and words[at + 1] == "]":
+            at += 2
+        return at
+
+    def text(self, indexes: range) -> list[str]:
+        return self.words[indexes.start : indexes.stop]

@@ -1,0 +1,182 @@
+"""What may stand between a pattern's statements, and in its holes. These are tests of the text."""
+
+from collections.abc import Collection, Iterator
+from operator import and_
+
+from patcher.java import Unrecognised
+from patcher.java.tokens import ASSIGNMENTS, Code, is_name
+from patcher.matching.pattern import Kind, Names, Scope, Step
+
+_NO_TEXT = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
+_THROWS = frozenset(["throw", "fail"])
+_JUMPS = frozenset(["return", "break", "continue", "yield", "assumeTrue", "assumeFalse"])
+_PRINT = ("System.out.print", "System.err.print")
+_MAKE_TEXT = ("toString", "format", "formatted", "valueOf", "getMessage")
+_WORK_PER_TOKEN = 40
+
+
+class Gaps:
+    """Each question is about the code's tokens in a range of indexes."""
+
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._words = code.words
+        self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
+
+    def spend(self, work: int) -> None:
+        """Backing up could take quadratic time or worse. This keeps a match linear in the code."""
+        self._work_left -= work
+        if self._work_left < 0:
+            raise Unrecognised(self._code.place, "too many statements here look alike to tell")
+
+    def past_statement(self, step: Step, at: int, names: Names) -> int | None:
+        """Past the statement here, if it may stand before this step."""
+        stop = self._code.past_statement(at)
+        if stop is None:
+            return None
+        takes_any = step.kind is Kind.GAP and step.text.startswith("... any")
+        if takes_any and step.next and step.next.text == "}":
+            while following := self._code.past(stop):  # the rest of the block, in one go
+                stop = following
+        statement = range(at, stop)
+        self.spend(len(statement))
+        if self.resembles(statement, step.scope.rivals.get(step.word.line, ()), names):
+            return None
+        if step.kind is Kind.GAP:
+            excluded = step.text.removesuffix(")").partition("not(")[2].split()
+            if self.uses(statement, excluded, names):
+                return None
+            if takes_any:
+                return stop
+            is_harmless = not self._is_a_throw(at)
+        else:
+            may_throw = not _THROWS.isdisjoint(self._words[at:stop])
+            is_harmless = not may_throw and not self.uses(statement, names, names)
+        if is_harmless and self.only_reads(statement, step.scope, names):
+            return None if self._jumps(statement) else stop
+        return None
+
+    def _is_a_throw(self, at: int) -> bool:
+        return self._words[at + 2 if self._words[at] == "Assert" else at] in _THROWS
+
+    def resembles(self, statement: range, lines: Collection[frozenset[str]], names: Names) -> bool:
+        """Whether a statement has all the words of one of these lines, outside its messages.
+
+        A line with no words stands for any statement that makes a call and is not a print.
+        """
+        if not lines:
+            return False
+        in_use = set(statement).difference(*self._messages(statement))
+        clauses: dict[int, set[str]] = {}
+        for at in in_use:
+            clauses.setdefault(self._code.clause_around(at).start, set()).add(self._words[at])
+        for line in lines:
+            wanted = {names.get(word, word) for word in line if word in names or word[0] != "$"}
+            if not line:
+                wanted = {"("}
+            elif not any(map(is_name, wanted)):
+                continue
+            if any(wanted <= clause for clause in clauses.values()):
+                return True
+        return False
+
+    def uses(self, tokens: range, wanted: Collection[str], names: Names) -> bool:
+        return bool(self.uses_of(tokens, wanted, names))
+
+    def uses_of(self, tokens: range, wanted: Collection[str], names: Names) -> set[int]:
+        """Where the tokens use one of these words or holes, other than to put it into a text.
+
+        `.name` stands for a field or a variable of that name, and not for a method.
+        """
+        words = self._words
+        present = set(words[tokens.start : tokens.stop])
+        variables = {names[hole] for hole in wanted if hole in names} & present
+        fields = {word[1:] for word in wanted if word[0] == "."} & present
+        if not variables and not fields and present.isdisjoint(wanted):
+            return set()
+        found = set(self._variables(tokens, variables))
+        for at in tokens:
+            if words[at] in wanted or (words[at] in fields and words[at + 1] != "("):
+                found.add(at)
+        return found.difference(*self._messages(tokens))
+
+    def only_reads(self, tokens: range, scope: Scope, names: Names) -> bool:
+        """Whether the tokens avoid the form's `never` words, and assign none of its variables."""
+        self.spend(len(tokens))
+        if scope.never and self.uses(tokens, scope.never, names):
+            return False
+        return self.first_assignment(tokens, scope, names) is None
+
+    def first_assignment(self, tokens: range, scope: Scope, names: Names) -> int | None:
+        """Where the tokens first assign one of the form's variables."""
+        present = set(self._words[max(tokens.start - 1, 0) : tokens.stop + 1])
+        if present.isdisjoint(ASSIGNMENTS) and present.isdisjoint(("<=", ">=")):
+            return None
+        own = present & scope.spelled | present.intersection(" ".join(names.values()).split())
+        return next(filter(self._is_assigned, self._variables(tokens, own)), None)
+
+    def _is_assigned(self, at: int) -> bool:
+        words = self._words
+        is_shifted = "".join(words[at + 1 : at + 4]).startswith(("<<=", ">>=", ">>>="))
+        return words[at + 1] in ASSIGNMENTS or words[at - 1] in ("++", "--") or is_shifted
+
+    def _variables(self, tokens: range, wanted: set[str]) -> Iterator[int]:
+        if not wanted:
+            return
+        words = self._words
+        for at in tokens:
+            if words[at] in wanted and words[at - 1] != "." and words[at + 1] != "(":
+                yield at
+
+    def _jumps(self, tokens: range) -> bool:
+        """Whether the tokens can jump out. A loop among them keeps its own `break`s."""
+        words = self._words
+        if _JUMPS.isdisjoint(words[tokens.start : tokens.stop]):
+            return False
+        loop_end = 0
+        for at in tokens:
+            if words[at] in ("for", "while", "do") and at >= loop_end:
+                loop_end = self._code.past_statement(at) or 0
+            elif words[at] in _JUMPS:
+                stays = words[at] in ("break", "continue") and words[at + 1] == ";"
+                if at >= loop_end or not stays:
+                    return True
+        return False
+
+    # Messages.
+
+    def past_message(self, start: int) -> int | None:
+        """Past an argument that is text: strings and variables, and nothing that runs."""
+        stop = start
+        while self._words[stop] not in (",", ";") and (following := self._code.past(stop)):
+            stop = following
+        is_operand = [word[0] in "\"'" or word[0].isalnum() for word in self._words[start:stop]]
+        lacks_an_operator = any(map(and_, is_operand, is_operand[1:]))
+        return stop if not lacks_an_operator and self._is_text(range(start, stop)) else None
+
+    def _messages(self, tokens: range) -> Iterator[range]:
+        """The arguments that are messages, and all that goes to `System.out`."""
+        words = self._words
+        for at in tokens:
+            if words[at] == "(" and "".join(words[at - 5 : at]).startswith(_PRINT):
+                printed = range(at, self._code.partners[at])
+                if self._is_inert(printed):
+                    yield printed
+            elif words[at] == "," or (words[at] == "(" and is_name(words[at - 1])):
+                yield range(at + 1, self.past_message(at + 1) or at)
+
+    def _is_text(self, tokens: range) -> bool:
+        """Whether an expression is a string for sure: `"a" + b`, or `String.format(...)`."""
+        outer = [self._words[at] for at in self._code.outermost(tokens.start, tokens.stop)]
+        has_string = outer[:2] == ["String", "."] or any(word[0] == '"' for word in outer)
+        return has_string and _NO_TEXT.isdisjoint(outer) and self._is_inert(tokens)
+
+    def _is_inert(self, tokens: range) -> bool:
+        """Whether the tokens assign nothing, and call nothing but to make text."""
+        words = self._words
+        self.spend(len(tokens))
+        for at in tokens:
+            is_call = words[at + 1] == "(" and is_name(words[at])
+            if words[at] in ASSIGNMENTS or (is_call and words[at] not in _MAKE_TEXT):
+                return False
+        return True

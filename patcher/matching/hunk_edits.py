@@ -1,0 +1,228 @@
+"""Make a form's change in the code that matched it, and leave the rest as the file has it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from patcher import edit
+from patcher.edit import Edit
+from patcher.errors import Decline
+from patcher.java import Place
+from patcher.java.layout import Style, indentation, next_line
+from patcher.java.tokens import Code, words
+from patcher.matching.allowances import ASSERTIONS
+from patcher.matching.hunks import Block
+from patcher.matching.line_edits import (
+    HOLE,
+    Found,
+    Holes,
+    edit_line,
+    one_line,
+    span,
+    with_layout,
+)
+from patcher.matching.pattern import Kind, ends_statement, words_of
+from patcher.matching.slips import Slip
+from patcher.matching.versions import declared_in
+
+_ASSERTION = re.compile(rf"\b({'|'.join(ASSERTIONS)})\(")
+
+
+class Editor:
+    """The edits for one match. `found` has the code for each of the form's own words."""
+
+    def __init__(
+        self, code: Code, lines: Sequence[str], found: Sequence[Found], skipped: Sequence[Place]
+    ) -> None:
+        self._code = code
+        self._file = code.place.file
+        self._lines = lines
+        self._found = found
+        self._skipped = skipped
+
+    def edits(
+        self, blocks: Sequence[Block], names: dict[str, str], keeps_line_breaks: bool
+    ) -> list[Edit]:
+        holes = self._holes(blocks, names)
+        edits: list[Edit] = []
+        in_place: list[Edit] = []
+        shifts: list[Edit] = []
+        depth = 0  # how many more blocks are open than in the old code
+        for block, following in zip(blocks, [*blocks[1:], None], strict=True):
+            old = self._statements(block.removed)
+            pairs = self._pairs(old, block.added)
+            for lines, new in pairs:
+                in_place += edit_line(self._words(lines), self._text(lines), new, holes)
+            if pairs:
+                edits += map(edit.delete, map(self._place, old[: -len(pairs)]))
+            elif old:
+                edits += self._replace(old, block.added, holes, depth)
+            else:
+                edits.append(self._insert(block, holes, depth))
+            depth += _opened(block.added) - _opened([self._lines[n] for n in block.removed])
+            if depth and not following:
+                line = block.added[0] if block.added else self._lines[block.removed.start]
+                raise Slip("the braces of its `-` and `+` lines do not pair up", line)
+            if depth and following:
+                shifts += self._shift(self._extent(block).end, self._extent(following).start, depth)
+        edits += with_layout(in_place, self._code, keeps_line_breaks)
+        return edits + [s for s in shifts if not any(e.start <= s.start < e.end for e in edits)]
+
+    def _holes(self, blocks: Sequence[Block], names: dict[str, str]) -> Holes:
+        """A hole that the new lines declare gets its own name, or a free one like it."""
+        added = [line for block in blocks for line in block.added]
+        new = {
+            hole: self._file.unused_name(hole.lstrip("$"), self._code.place)
+            for hole in declared_in(added)
+            if HOLE.fullmatch(hole)
+        }
+        runs = {word.text: one_line(at) for word, at in self._found if word.kind is Kind.RUN}
+        return Holes({**new, **names, **runs})
+
+    # From lines of the form to code.
+
+    def _statements(self, lines: range) -> list[range]:
+        """The lines that have code here, with those of a wrapped statement together."""
+        cuts = [line + 1 for line in lines[:-1] if ends_statement(self._lines[line])]
+        parts = [range(*each) for each in pairwise([lines.start, *cuts, lines.stop])]
+        for line in lines:
+            if self._lines[line].startswith(("...", "@@")):
+                raise Slip("a `-` line must spell out what it removes", self._lines[line])
+        return [part for part in parts if self._words(part)]
+
+    def _words(self, lines: range) -> list[Found]:
+        """With each word's position counted through all the lines."""
+        found = []
+        before = 0
+        for line in lines:
+            own = (each for each in self._found if each.word.line == line)
+            found += [Found(w._replace(position=w.position + before), at) for w, at in own]
+            before += len(words_of(self._lines[line]))
+        return found
+
+    def _text(self, lines: range) -> str:
+        return " ".join(self._lines[line] for line in lines)
+
+    def _place(self, lines: range) -> Place:
+        return span(self._words(lines))
+
+    def _neighbour(self, line: int) -> Place | None:
+        found = self._words(range(line, line + 1)) if 0 <= line < len(self._lines) else []
+        return span(found) if found else None
+
+    def _anchor(self, block: Block) -> tuple[Place, bool]:
+        """The code that new lines go beside, and whether they go after it."""
+        above = self._neighbour(block.removed.start - 1)
+        below = self._neighbour(block.removed.start)
+        if above and (block.follows or not below):
+            return above, True
+        if below:
+            return below, False
+        raise Slip("a `+` line needs a line of code right above or below it", block.added[0])
+
+    def _extent(self, block: Block) -> Place:
+        if self._words(block.removed):
+            return self._place(block.removed)
+        anchor, is_after = self._anchor(block)
+        at = anchor.end if is_after else edit.introduction(anchor)
+        return Place(self._file, at, at)
+
+    # The kinds of block.
+
+    def _pairs(self, old: list[range], added: list[str]) -> list[tuple[range, str]]:
+        """The statements to edit where they stand, each with its new text."""
+        if not old or len(added) not in (1, len(old)):
+            return []
+        pairs = list(zip(old[-len(added) :], added, strict=True))
+        is_alike = all(_shape(self._text(lines)) == _shape(new) for lines, new in pairs)
+        return pairs if is_alike else []
+
+    def _replace(
+        self, old: list[range], added: list[str], holes: Holes, depth: int
+    ) -> Iterator[Edit]:
+        places = [self._place(lines) for lines in old]
+        self._require_no_orphan(old, places)
+        if not added:
+            yield from map(edit.delete, places)
+            return
+        styles = [Style.at(self._file, place.start) for place in places]
+        # Comments among the old lines then stay above the new code.
+        kept = -1 if styles[0].indent == styles[-1].indent else 0
+        java = self._in_the_files_words(holes.fill_lines(added), self._words(old[kept]))
+        levels = depth + _closes(self._text(old[0])) - _closes(added[0])
+        yield from (edit.delete(place) for place in places if place is not places[kept])
+        yield edit.replace_indented(places[kept], java, styles[0].deeper(levels))
+
+    def _require_no_orphan(self, old: list[range], places: list[Place]) -> None:
+        """A user's statement in a block that goes as a whole would run in another way."""
+        texts = [self._text(lines) for lines in old]
+        for at, (above, below) in enumerate(pairwise(places), 1):
+            is_inside = _opened(texts[:at]) > 0 and _opened(texts[at:]) < 0
+            between = Place(self._file, above.end, below.start)
+            if is_inside and (own := [each for each in self._skipped if each in between]):
+                raise Decline(f"the statement at line {own[0].line} is among the lines to replace")
+
+    def _insert(self, block: Block, holes: Holes, depth: int) -> Edit:
+        anchor, is_after = self._anchor(block)
+        java = self._in_the_files_words(holes.fill_lines(block.added), [])
+        is_inside = anchor.text.endswith("{") if is_after else anchor.text.startswith("}")
+        style = Style.at(self._file, anchor.start).deeper(
+            depth + is_inside - _closes(block.added[0])
+        )
+        if is_after or anchor.text.startswith("}"):
+            at = edit.past_comment(self._file, anchor.end if is_after else anchor.above.start)
+            return Edit(self._file, at, at, style.line_break + style.render(java))
+        at = edit.introduction(anchor)
+        line_break = (
+            Style.at(self._file, anchor.start).deeper(depth + _opened(block.added)).line_break
+        )
+        return edit.replace_indented(Place(self._file, at, at), java, style, then=line_break)
+
+    def _shift(self, start: int, end: int, levels: int) -> Iterator[Edit]:
+        """Indent, or outdent, the lines that begin in this span."""
+        file = self._file
+        unit = Style.at(file, start).unit
+        at = next_line(file.text, start)
+        while file.text[at:end].strip():
+            line = file.text[at : next_line(file.text, at)]
+            is_in_text_block = file.skeleton[at - 1] == "_"
+            if line.strip() and not is_in_text_block:
+                if levels > 0:
+                    yield Edit(file, at, at, unit * levels)
+                elif indentation(line).startswith(unit * -levels):
+                    yield Edit(file, at, at + len(unit) * -levels, "")
+            at += len(line)
+
+    def _in_the_files_words(self, java: str, replaced: Sequence[Found]) -> str:
+        """Qualify assertions as the code does, and keep the message of one that they replace."""
+        messages = [one_line(at) for word, at in replaced if word.kind is Kind.MESSAGE]
+        calls = [*_ASSERTION.finditer(java)]
+
+        def spelled(call: re.Match[str]) -> str:
+            is_last = call.start() == calls[-1].start()
+            message = f"{messages[0]}, " if messages and is_last else ""
+            return self._qualifier(call[1]) + call[0] + message
+
+        return _ASSERTION.sub(spelled, java)
+
+    def _qualifier(self, assertion: str) -> str:
+        own = next((word for word, _ in self._found if word.text == assertion), None)
+        if own is None:
+            return ""
+        statement = "".join(words(self._place(range(own.line, own.line + 1)).text))
+        qualifier = re.search(rf"[\w.]*(?={assertion}\()", statement)
+        return qualifier[0] if qualifier else ""
+
+
+def _opened(lines: Sequence[str]) -> int:
+    """How many blocks these lines leave open; negative if they close more."""
+    texts = [word.text for line in lines for word in words_of(line)]
+    return texts.count("{") - texts.count("}")
+
+
+def _closes(line: str) -> bool:
+    return line.lstrip().startswith("}")
+
+
+def _shape(line: str) -> tuple[bool, bool, bool, int]:
+    return bool(words_of(line)), ends_statement(line), _closes(line), _opened([line])

@@ -1,0 +1,85 @@
+"""Read the `-` and `+` lines with which a rule says how it changes a form."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from patcher.matching.pattern import words_of
+from patcher.matching.slips import Slip
+
+CONTEXT = " "
+
+
+class Line(NamedTuple):
+    mark: str
+    """`-`, `+` or CONTEXT."""
+    text: str
+    """With its indentation."""
+
+
+class Block(NamedTuple):
+    """Lines of a form that go, and the lines that come in their place."""
+
+    removed: range
+    added: list[str]
+    follows: bool = False
+    """If none go: whether the new lines belong after the line above, or before the one below."""
+
+
+def hunks_of(diff: str) -> Iterator[list[Line]]:
+    """`@@` separates them. A line's mark may be indented."""
+    for hunk in diff.split("@@"):
+        lines = [line.strip() for line in hunk.split("\n") if line.strip()]
+        yield [Line(x[0], x[1:]) if x[0] in "+-" else Line(CONTEXT, x) for x in lines]
+
+
+def blocks_in(form: Sequence[str], hunks: Iterable[list[Line]]) -> list[Block]:
+    """The blocks of hunks that must each fit the form's lines in one place."""
+    form_words = [_texts(line) for line in form]
+    blocks: list[Block] = []
+    for hunk in hunks:
+        old = [_texts(line.text) for line in hunk if line.mark != "+"]
+        places = [at for at in range(len(form)) if form_words[at : at + len(old)] == old]
+        if len(places) != 1:
+            known = [line for line in hunk if line.mark != "+"] or hunk or [Line(CONTEXT, "@@")]
+            shown = next((line for line in known if _texts(line.text) not in form_words), known[0])
+            raise Slip(f"this hunk fits its form in {len(places)} places", shown.text)
+        blocks += blocks_at(places[0], hunk)
+    return sorted(blocks, key=lambda block: (block.removed.start, block.removed.stop))
+
+
+def _texts(line: str) -> list[str]:
+    return [word.text for word in words_of(line)]
+
+
+def blocks_at(start: int, hunk: Sequence[Line]) -> list[Block]:
+    """The blocks of a hunk whose first line is this one of the form."""
+    blocks: list[Block] = []
+    at = start
+    for is_context, run in groupby(hunk, key=lambda line: line.mark == CONTEXT):
+        lines = list(run)
+        if is_context:
+            at += len(lines)
+            continue
+        for part in _replacements(lines):
+            removed = range(at, at + sum(line.mark == "-" for line in part))
+            added = unwrapped("\n".join(line.text for line in part if line.mark == "+"))
+            blocks.append(Block(removed, added.split("\n") if added else [], follows=at > start))
+            at = removed.stop
+    return blocks
+
+
+def _replacements(changed: list[Line]) -> Iterator[list[Line]]:
+    """Cut a run of changed lines wherever a `-` line follows a `+` line."""
+    start = 0
+    for at in range(1, len(changed)):
+        if changed[at - 1].mark == "+" and changed[at].mark == "-":
+            yield changed[start:at]
+            start = at
+    yield changed[start:]
+
+
+def unwrapped(java: str) -> str:
+    """Join a line that begins with `&&` or `?` to the one above, to be broken where need be."""
+    return re.sub(r"\n +(?=&&|\?)", " ", java)

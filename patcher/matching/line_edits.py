@@ -1,0 +1,265 @@
+"""Edit one statement where it stands, so that what stays keeps its spelling and its comments."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from patcher import edit
+from patcher.edit import Edit
+from patcher.errors import Decline
+from patcher.java import JavaFile, Place
+from patcher.java.layout import Style, ends_line, line_start, starts_line
+from patcher.java.tokens import Code, words
+from patcher.matching.expressions import Binding, Expressions
+from patcher.matching.pattern import Kind, Names, Word, is_comment, spaces_before, words_of
+from patcher.matching.slips import Slip
+
+HOLE = re.compile(r"\$+\w+")
+_DOTS = '..."'
+_ATTACHES_TO_THE_LEFT = (",", ")", "]", ";", ".")
+
+
+class Found(NamedTuple):
+    word: Word
+    at: Place
+
+
+class Holes(NamedTuple):
+    """The code to write for each hole."""
+
+    code: Names
+
+    def fill_lines(self, lines: Iterable[str]) -> str:
+        return "\n".join(map(self._fill_line, lines))
+
+    def _fill_line(self, line: str) -> str:
+        if is_comment(line):
+            return line
+        margin = line[: len(line) - len(line.lstrip())]
+        return margin + self.fill(line, range(len(words_of(line))))
+
+    def fill(self, line: str, part: range) -> str:
+        """Some words of a `+` line, as Java."""
+        spaces = spaces_before(line)
+        return "".join(spaces[at] + self._word(line, at) for at in part).lstrip()
+
+    def _word(self, line: str, at: int) -> str:
+        word = words_of(line)[at]
+        if word.kind is Kind.JAVA:
+            return word.text
+        if word.text.endswith("$_") or word.kind not in (Kind.NAME, Kind.RUN):
+            raise Slip(f"there is no telling what to write for `{word.text}`", line)
+        if word.text not in self.code:
+            raise Slip(f"`{word.text}` is in no other line, and is not declared", line)
+        code = self.code[word.text]
+        is_expression = word.kind is Kind.RUN and not word.text.startswith("$$$")
+        return f"({code})" if is_expression and _needs_parentheses(code, line, at) else code
+
+
+def _needs_parentheses(expression: str, line: str, at: int) -> bool:
+    """Whether an expression would fall apart in the place of this word."""
+    own = words(expression)
+    if Expressions(own).loosest(0, len(own)) is Binding.PRIMARY:
+        return False
+    around = ["x" if word.kind is Kind.RUN else word.java for word in words_of(line)]
+    code = Expressions([";", *around[:at], "(", *own, ")", *around[at + 1 :]])
+    pulls = code.pull_from_left(at), code.pull_from_right(at + len(own) + 3)
+    return pulls != (Binding.NONE, Binding.NONE) and not code.stands_alone(at + 1)
+
+
+class _Part(NamedTuple):
+    """Some words of the old line, those of the new line for them, and the old words' code."""
+
+    is_kept: bool
+    old: range
+    new: range
+    at: Place | None
+
+
+def edit_line(found: Sequence[Found], old: str, new: str, holes: Holes) -> Iterator[Edit]:
+    own = [each for each in found if not each.word.is_extra]
+    parts = _parts(own, old, new)
+    if not _are_separate(parts, old):
+        yield _rewritten(found, new, holes)
+        return
+    for number, part in enumerate(parts):
+        if part.is_kept:
+            yield from _kept(part, own, old, new)
+        else:
+            left = next((p.at for p in reversed(parts[:number]) if p.at), None)
+            right = next((p.at for p in parts[number + 1 :] if p.at), None)
+            yield _changed(part, left, right, holes.fill(new, part.new), new)
+
+
+def _parts(found: Sequence[Found], old: str, new: str) -> list[_Part]:
+    from difflib import SequenceMatcher  # a clean check edits nothing
+
+    a, b = (["" if w.kind is Kind.MESSAGE else w.text for w in words_of(x)] for x in (old, new))
+    parts = []
+    for tag, i1, i2, j1, j2 in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+        code = [each for each in found if i1 <= each.word.position < i2]
+        at = _without_final(code) if code else None
+        parts.append(_Part(tag == "equal", range(i1, i2), range(j1, j2), at))
+    return parts
+
+
+def _without_final(code: Sequence[Found]) -> Place:
+    """A `final` that the matcher passed over is the file's own, and stays."""
+    at = span(code)
+    modifier = re.match(r"final\s+", at.text)
+    if modifier and code[0].word.text != "final" and code[0].word.kind is not Kind.RUN:
+        return Place(at.file, at.start + modifier.end(), at.end)
+    return at
+
+
+def _are_separate(parts: Sequence[_Part], old: str) -> bool:
+    """False where the code has another spelling that the change would cut through."""
+    places = [part.at for part in parts if part.at]
+    if any(left.end > right.start for left, right in pairwise(places)):
+        return False
+    texts = [word.text for word in words_of(old)]
+    return all(
+        _balance(words(part.at.text)) == _balance(texts[part.old.start : part.old.stop])
+        for part in parts
+        if part.at and not part.is_kept
+    )
+
+
+def _balance(texts: Sequence[str]) -> int:
+    return texts.count("(") - texts.count(")")
+
+
+def _rewritten(found: Sequence[Found], new: str, holes: Holes) -> Edit:
+    at = span(found)
+    has_more = any(word.is_extra and place.text for word, place in found)
+    try:
+        java = holes.fill_lines([new.strip()])
+    except Slip:
+        java = ""
+    if has_more or not java:
+        raise Decline(f"the change cannot keep the spelling of line {at.line}")
+    return edit.replace(at, java)
+
+
+def _kept(part: _Part, found: Sequence[Found], old: str, new: str) -> Iterator[Edit]:
+    """Even so, a message may get a new beginning, and an expression new operators around it."""
+    before, after = words_of(old), words_of(new)
+    for was, now in zip(part.old, part.new, strict=True):
+        code = [each for each in found if each.word.position == was]
+        if not code:
+            continue
+        at = span(code)
+        if before[was].text != after[now].text:
+            yield edit.prepend_text(at, after[now].text[1 : -len(_DOTS)])
+        is_expression = before[was].kind is Kind.RUN and not before[was].text.startswith("$$$")
+        has_new_neighbours = _around(before, was) != _around(after, now)
+        if is_expression and has_new_neighbours and _needs_parentheses(at.text, new, now):
+            yield Edit(at.file, at.start, at.end, f"({at.file.text[at.start : at.end]})")
+
+
+def _around(line: Sequence[Word], at: int) -> tuple[list[str], list[str]]:
+    texts = [word.text for word in line]
+    return texts[at - 1 : at], texts[at + 1 : at + 2]
+
+
+def _changed(part: _Part, left: Place | None, right: Place | None, java: str, new: str) -> Edit:
+    """Where the file has only a space beside the change, the `+` line says whether one stays."""
+    known = part.at or left or right
+    assert known
+    file = known.file
+    spaces = [*spaces_before(new), ""]
+    lead = spaces[part.new.start] if left else ""
+    trail = spaces[part.new.stop] if right else ""
+    if part.at:
+        start, end = part.at.start, part.at.end
+    elif own_line := _item_on_its_own_line(left, right, java):
+        return own_line
+    elif left and (java.startswith(_ATTACHES_TO_THE_LEFT) or not trail):
+        start = end = left.end
+    else:
+        start = end = (right or known).start
+
+    if left and _is_spaces(left.end, start, file):
+        start = left.end
+    else:
+        lead = ""
+    if right and _is_spaces(end, right.start, file):
+        end = right.start
+    else:
+        trail = ""
+    if not java:  # both are the same space, which stays only between two neighbours
+        lead = lead and trail
+        trail = ""
+    line_break = Style.at(file, start).line_break
+    return Edit(
+        file, start, end, lead + line_break.join([*edit.comments(file, start, end), java]) + trail
+    )
+
+
+def _is_spaces(start: int, end: int, file: JavaFile) -> bool:
+    return not file.text[start:end].strip(" ")
+
+
+def _item_on_its_own_line(left: Place | None, right: Place | None, java: str) -> Edit | None:
+    """A new argument or parameter, in a list that has one a line."""
+    if right and java.endswith(",") and starts_line(right.file.text, right.start):
+        line_break = Style.at(right.file, right.start).line_break
+        return Edit(right.file, right.start, right.start, java + line_break)
+    if left and java.startswith(","):
+        file = left.file
+        start = line_start(file.text, left.end)
+        if "," not in file.code[start : left.end] and file.code[:start].rstrip().endswith(","):
+            line_break = Style.at(file, left.end - 1).line_break
+            return Edit(file, left.end, left.end, f",{line_break}{java.lstrip(', ')}")
+    return None
+
+
+def with_layout(edits: Sequence[Edit], code: Code, keeps_line_breaks: bool) -> Iterator[Edit]:
+    """The edits, but a statement that they would leave badly wrapped is laid out anew."""
+    by_statement: dict[range, list[Edit]] = {}
+    written = Code(code.place)
+    starts = [token.start for token in written.tokens]
+    for each in edits:
+        token = min(bisect_left(starts, each.start), len(starts) - 1)
+        by_statement.setdefault(written.clause_around(token), []).append(each)
+    for clause, own in by_statement.items():
+        statement = written.between(clause.start, clause.stop)
+        laid_out = _laid_out(statement, edit.in_order(own), keeps_line_breaks)
+        yield from [laid_out] if laid_out else own
+
+
+def _laid_out(statement: Place, edits: Sequence[Edit], keeps_line_breaks: bool) -> Edit | None:
+    file = statement.file
+    style = Style.at(file, statement.start)
+    start = line_start(file.text, statement.start) + len(style.indent)
+    whole = Place(file, start, statement.end)
+    has_its_lines = file.text[start : statement.start] in ("", "} ") and ends_line(
+        file.text, whole.end
+    )
+    is_plain = not whole.comments and '"""' not in whole.text and _balance(words(whole.text)) == 0
+    if not (has_its_lines and is_plain and all(Place(*each[:3]) in whole for each in edits)):
+        return None
+    new = edit.edited_text(whole, edits)
+    first, *rest = new.splitlines()
+    is_too_long = not style.fits(first) or not all(map(style._replace(indent="").fits, rest))
+    was_in_this_style = style.render(one_line(whole)) == whole.text
+    if not (is_too_long or (rest and was_in_this_style and not keeps_line_breaks)):
+        return None
+    return Edit(file, whole.start, whole.end, style.render(_unwrapped(new)))
+
+
+def one_line(place: Place) -> str:
+    return _unwrapped(place.text)
+
+
+def _unwrapped(java: str) -> str:
+    joined = re.sub(r"(?<=\()\s*[\r\n]\s*|\s*[\r\n]\s*(?=[.),;])", "", java)
+    return re.sub(r"\s*[\r\n]\s*", " ", joined)
+
+
+def span(found: Sequence[Found]) -> Place:
+    """From the first code of these words to the last. Another spelling may have reordered them."""
+    places = [at for _, at in found if at.start < at.end] or [found[0].at]
+    return Place(places[0].file, min(at.start for at in places), max(at.end for at in places))

@@ -1,0 +1,315 @@
+"""The table of spellings that are the same code, for every kind of rule.
+
+Each entry turns one spelling into another that means the same in any Java. A pattern and the code
+both go through the table, and are then compared. Where tokens do not show that an entry is safe,
+it changes nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from patcher.imports import declared_imports
+from patcher.java import Member, Place
+from patcher.java.tokens import ASSIGNMENTS, STATEMENT_ENDS, Code, Words, is_name
+from patcher.java.variables import locals_of
+from patcher.matching.allowances import with_allowances
+from patcher.matching.expressions import Binding, Expressions
+from patcher.matching.pattern import OPAQUE, Kind, Word
+
+_FLIPPED = {">": "<", ">=": "<="}
+_NOT_IN_A_PLAIN_OPERAND = frozenset([*ASSIGNMENTS, *_FLIPPED, "new", "->", "switch", OPAQUE])
+_DECIMAL = re.compile(r"(0|[1-9]\d*)(?:\.(\d*))?([fFdD]?)")
+
+
+class Reading(Enum):
+    """The ways to compare a pattern with code, from the strictest and quickest."""
+
+    AS_WRITTEN = auto()
+    WITH_ALLOWANCES = auto()
+    RESPELLED = auto()
+    """With the allowances too. It is not enough by itself: a hole can hide what an entry needs."""
+
+    def of_code(self, code: Code, member: Member) -> Code:
+        return _respelled_code(code, member) if self is Reading.RESPELLED else code
+
+    def of_pattern(self, words: list[Word], member: Member) -> list[Word]:
+        if self is Reading.RESPELLED:
+            tokens = respell([word.java for word in words], member)
+            words = [_as_word(token, words[token.source]) for token in tokens]
+        return words if self is Reading.AS_WRITTEN else with_allowances(words)
+
+
+class Spelled(NamedTuple):
+    text: str
+    source: int
+    """The index of the token that it stands for or, if it is added, that it follows."""
+    is_added: bool = False
+
+
+class _Draft(Expressions):
+    """Tokens of a member or of a pattern for it, with what one entry makes of them."""
+
+    def __init__(self, tokens: list[Spelled], member: Member) -> None:
+        super().__init__([token.text for token in tokens])
+        self.tokens = tokens
+        self.member = member
+        self.changes: dict[int, list[Spelled]] = {}
+
+    def put(self, at: int, *tokens: Spelled) -> None:
+        self.changes[at] = [*tokens]
+
+    def reword(self, at: int, text: str) -> Spelled:
+        return self.tokens[at]._replace(text=text)
+
+    def drop(self, *indexes: int) -> None:
+        for at in indexes:
+            self.put(at)
+
+    def append(self, at: int, *tokens: Spelled) -> None:
+        self.changes.setdefault(at, [self.tokens[at]]).extend(tokens)
+
+    def add_after(self, at: int, *texts: str) -> None:
+        self.append(at, *(Spelled(text, self.tokens[at].source, is_added=True) for text in texts))
+
+    def result(self) -> list[Spelled]:
+        tokens: list[Spelled] = []
+        done = 0
+        for at in sorted(self.changes):
+            tokens += self.tokens[done:at] + self.changes[at]
+            done = at + 1
+        return tokens + self.tokens[done:]
+
+
+def _one_variable_each(draft: _Draft) -> None:
+    """`int a, b;` is `int a; int b;`."""
+    for declared in draft.declarations():
+        start = declared.modifiers.start
+        is_statement = draft.words[start - 1] in (*STATEMENT_ENDS, "", OPAQUE)
+        if not is_statement or draft.words[declared.name + 1] not in ("=", ","):
+            continue
+        commas = []
+        for at in draft.outermost(declared.name, len(draft.tokens)):
+            if draft.words[at] == ",":
+                commas.append(at)
+            elif draft.words[at] == ";":
+                for comma in commas:
+                    draft.put(comma, draft.reword(comma, ";"))
+                    draft.add_after(comma, *draft.words[start : declared.name])
+                break
+
+
+def _braces(draft: _Draft) -> None:
+    """`if (a) b();` is `if (a) { b(); }`."""
+    for at in draft.indexes({"if", "for", "while", "else", "do"}):
+        head_end = at if draft.words[at] in ("else", "do") else draft.partners.get(at + 1)
+        if head_end is None or draft.words[head_end + 1] in ("{", ";"):
+            continue
+        if draft.words[at : at + 2] == ["else", "if"]:
+            continue
+        stop = draft.past_body(head_end + 1)
+        if stop and not any(draft.words[i] == OPAQUE for i in draft.outermost(head_end + 1, stop)):
+            draft.add_after(head_end, "{")
+            draft.add_after(stop - 1, "}")
+
+
+def _negation(draft: _Draft) -> None:
+    """`!x` is `(x == false)`."""
+    for at in draft.indexes({"!"}):
+        if stop := draft.past_primary(at + 1):
+            draft.drop(at)
+            draft.add_after(at, "(")
+            draft.append(stop - 1, draft.reword(at, "=="), draft.reword(at, "false"))
+            draft.add_after(stop - 1, ")")
+
+
+def _parentheses(draft: _Draft) -> None:
+    """`(a * b) + c` is `a * b + c`."""
+    for at in draft.indexes({"("}):
+        if draft.stands_alone(at):
+            draft.drop(at, draft.partners[at])
+
+
+def _own_members(draft: _Draft) -> None:
+    """`this.x` is `x`, unless a local or a parameter has that name."""
+    for at in draft.indexes({"this"}):
+        name = draft.words[at + 2] if draft.words[at + 1] == "." else ""
+        if draft.words[at - 1] == "." or not is_name(name) or name.startswith("$"):
+            continue
+        if draft.words[at + 3] == "(" or not _may_be_hidden(name, draft.member):
+            draft.drop(at, at + 1)
+
+
+def _may_be_hidden(name: str, member: Member) -> bool:
+    return member.kind == "class" or name in locals_of(member).declared
+
+
+def _static_imports(draft: _Draft) -> None:
+    """`Mode.FAST` is `FAST`, where the file imports that and has no other `FAST`."""
+    file = draft.member.file
+    imports = declared_imports(file)
+    statics = [name.removeprefix("static ") for name in imports if name.startswith("static ")]
+    for at in draft.indexes({name.split(".")[-2] for name in statics if "." in name}):
+        owner = draft.words[at]
+        name = draft.words[at + 2] if draft.words[at + 1] == "." else ""
+        if draft.words[at - 1] == "." or not is_name(name):
+            continue
+        # A name's own import wins over a wildcard.
+        sources = _qualifiers(statics, name) or _qualifiers(statics, "*")
+        own_class = next((each for each in imports if each.endswith(f".{owner}")), None)
+        is_owners = all(each == own_class or _is_class(each, owner, own_class) for each in sources)
+        is_declared = any(member.name == name for member in file.outline)
+        if sources and is_owners and not is_declared and not _may_be_hidden(name, draft.member):
+            draft.drop(at, at + 1)
+
+
+def _qualifiers(imports: Iterable[str], name: str) -> list[str]:
+    return [each.removesuffix(f".{name}") for each in imports if each.endswith(f".{name}")]
+
+
+def _is_class(full_name: str, simple_name: str, imported: str | None) -> bool:
+    return imported is None and full_name.endswith(f".{simple_name}")
+
+
+def _comparisons(draft: _Draft) -> None:
+    """`b > a` is `a < b`, where neither side calls or assigns."""
+    for at in draft.indexes(_FLIPPED):
+        if draft.operator(at) is not Binding.COMPARISON:
+            continue
+        first = _operand_edge(draft, at, -1) + 1
+        stop = _operand_edge(draft, at, +1)
+        pulls = draft.pull_from_left(first - 1), draft.pull_from_right(stop)
+        if not all(pull and pull < Binding.COMPARISON for pull in pulls):
+            continue
+        if _is_plain(draft, range(first, at)) and _is_plain(draft, range(at + 1, stop)):
+            flipped = draft.reword(at, _FLIPPED[draft.words[at]])
+            draft.drop(*range(first, stop))
+            draft.put(at, *draft.tokens[at + 1 : stop], flipped, *draft.tokens[first:at])
+
+
+def _operand_edge(draft: _Draft, operator: int, direction: int) -> int:
+    """The first token, to the left or to the right of a comparison, that is not its operand."""
+    groups = draft.partners if direction > 0 else draft.openers
+    at = operator + direction
+    while True:
+        if at in groups and draft.words[at] not in STATEMENT_ENDS:
+            at = groups[at]
+        elif not (draft.is_value(at) or draft.words[at] == "."):
+            binding = draft.operator(at)
+            if not binding or binding <= Binding.COMPARISON:
+                return at
+        at += direction
+
+
+def _is_plain(draft: _Draft, operand: range) -> bool:
+    has_call = any(is_name(draft.words[at]) and draft.words[at + 1] == "(" for at in operand)
+    return (
+        bool(operand) and not has_call and _NOT_IN_A_PLAIN_OPERAND.isdisjoint(draft.text(operand))
+    )
+
+
+def _increments(draft: _Draft) -> None:
+    """`++i` is `i++`, where its value is not used."""
+    for at in draft.indexes({"++", "--"}):
+        stop = draft.past_primary(at + 1)
+        if stop and draft.words[at - 1] in STATEMENT_ENDS and draft.words[stop] in (";", ")"):
+            draft.drop(at)
+            draft.append(stop - 1, draft.tokens[at])
+
+
+def _numbers(draft: _Draft) -> None:
+    """`0.0F` is `0f`. So is the `0` in `float x = 0;`."""
+    words = draft.words
+    for at in [at for at, word in enumerate(words) if word[:1].isdigit() and words[at - 1] != "."]:
+        has_point = words[at + 1] == "."
+        stop = at + 1 + has_point + (has_point and words[at + 2][:1].isdigit())
+        if not (number := _DECIMAL.fullmatch("".join(words[at:stop]))):
+            continue
+        whole, fraction, suffix = number.groups()
+        suffix = suffix.lower() or ("d" if has_point else _declared_suffix(draft, at))
+        if suffix:
+            fraction = (fraction or "").rstrip("0")
+            draft.drop(*range(at, stop))
+            draft.put(stop - 1, draft.reword(stop - 1, f"{whole}.{fraction}{suffix}"))
+
+
+def _declared_suffix(draft: _Draft, at: int) -> str:
+    """For a whole number that is a variable's first value: the suffix of the variable's type."""
+    declared_type, _, equals = ["", "", "", *draft.words[max(0, at - 3) : at]][-3:]
+    is_whole_value = equals == "=" and draft.words[at + 1] == ";"
+    return {"float": "f", "double": "d"}.get(declared_type, "") if is_whole_value else ""
+
+
+# In this order: an entry may leave work for those below it.
+SPELLINGS: Sequence[Callable[[_Draft], None]] = (
+    _one_variable_each,
+    _braces,
+    _negation,
+    _parentheses,
+    _own_members,
+    _static_imports,
+    _increments,
+    _numbers,
+    _comparisons,
+)
+
+
+def respell(words: Sequence[str], member: Member) -> list[Spelled]:
+    """The words in their one spelling. They are the member's own, or a pattern's for it."""
+    draft = _Draft([Spelled(word, at) for at, word in enumerate(words)], member)
+    for entry in SPELLINGS:
+        entry(draft)
+        if draft.changes:
+            draft = _Draft(draft.result(), member)
+    return draft.tokens
+
+
+def _as_word(token: Spelled, source: Word) -> Word:
+    if token.text == source.java and not token.is_added:
+        return source
+    kind = Kind.NAME if token.text.startswith("$") else Kind.JAVA
+    if source.kind is Kind.EXACT:
+        kind = Kind.EXACT
+    return source._replace(kind=kind, text=token.text, is_extra=token.is_added)
+
+
+class RespelledCode(Code):
+    """Code in its one spelling. Its places are still those of the file."""
+
+    def __init__(self, written: Code, member: Member) -> None:
+        self.place = written.place
+        self._written = written
+        self._spelled = respell(written.words[:-1], member)
+        Words.__init__(self, (token.text for token in self._spelled))
+
+    @cached_property
+    def _kept(self) -> set[int]:
+        return {token.source for token in self._spelled if not token.is_added}
+
+    def between(self, first: int, stop: int) -> Place:
+        if written := self.as_written(first, stop):
+            return self._written.between(written.start, written.stop)
+        end = self._written.between(written.start - 1, written.start).end
+        return Place(self.place.file, end, end)
+
+    def as_written(self, first: int, stop: int) -> range:
+        """A dropped `)` goes with the token before it, and any other with the token after it."""
+        tokens = self._spelled[first:stop]
+        sources = [token.source for token in tokens if not token.is_added]
+        if not sources:
+            return range(tokens[0].source + 1, tokens[0].source + 1)
+        words = self._written.words
+        start = min(sources)
+        while start and start - 1 not in self._kept and words[start - 1] != ")":
+            start -= 1
+        end = max(sources) + 1
+        while end not in self._kept and words[end] == ")":
+            end += 1
+        return range(start, end)
+
+
+_respelled_code = lru_cache(maxsize=64)(RespelledCode)

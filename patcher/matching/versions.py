@@ -1,0 +1,207 @@
+"""A form's versions: its stock lines, and those lines as each change leaves them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from patcher.java.tokens import ASSIGNMENTS, PRIMITIVES, STATEMENT_ENDS, Words, is_name
+from patcher.matching.allowances import pin_declarations, pin_messages
+from patcher.matching.expressions import Expressions
+from patcher.matching.hunks import Block
+from patcher.matching.pattern import TOKEN_KINDS, Kind, Word, words_of
+from patcher.matching.slips import Slip
+
+_TELLING_KEYWORDS = ("if", "for", "while", "try", "throw", "assert", "new", "catch")
+
+
+class Difference(NamedTuple):
+    """Some lines of one version, and what another has in their place."""
+
+    own: range
+    other: Sequence[str]
+
+
+class Version:
+    def __init__(
+        self, lines: Sequence[str], differences: Sequence[Sequence[Difference]], *, is_changed: bool
+    ) -> None:
+        """`differences` has those from each version that it is compared with."""
+        self.lines = lines
+        self.is_changed = is_changed
+        self._differences = differences
+
+    @staticmethod
+    def stock(lines: Sequence[str], changes: Iterable[Sequence[Block]]) -> Version:
+        differences = [[Difference(b.removed, b.added) for b in blocks] for blocks in changes]
+        return Version(lines, differences, is_changed=False)
+
+    @staticmethod
+    def changed(stock: Sequence[str], blocks: Sequence[Block]) -> Version:
+        lines: list[str] = []
+        differences = []
+        done = 0
+        for removed, added, _ in blocks:
+            lines += stock[done : removed.start]
+            own = range(len(lines), len(lines) + len(added))
+            differences.append(Difference(own, stock[removed.start : removed.stop]))
+            lines += [line.strip() for line in added]
+            done = removed.stop
+        return Version([*lines, *stock[done:]], [differences], is_changed=True)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """Those that set it apart from another version are pinned."""
+        words = words_in(self.lines)
+        _require_paired_marks(words, self.lines)
+        for differences in self._differences:
+            lines = {line for each in differences for line in each.own}
+            places = [at for at, word in enumerate(words) if word.line in lines]
+            other = words_in([line for each in differences for line in each.other])
+            own = pin_declarations([words[at] for at in places], other)
+            reworded = {line for each in differences if self._rewords(each) for line in each.own}
+            own = pin_messages(own, (at for at, word in enumerate(own) if word.line in reworded))
+            for at, word in zip(places, own, strict=True):
+                words[at] = word
+        return words
+
+    def _rewords(self, difference: Difference) -> bool:
+        """Whether it changes a message that both versions have a statement for."""
+        own = [self.lines[line] for line in difference.own]
+        return len(own) == len(difference.other) and _strings(own) != _strings(difference.other)
+
+    @cached_property
+    def size(self) -> int:
+        """How many tokens it spells out."""
+        return sum(word.kind in TOKEN_KINDS for word in words_in(self.lines))
+
+    @cached_property
+    def rivals(self) -> dict[int, list[frozenset[str]]]:
+        """By line, what the matcher must not pass over there, since another version has it."""
+        rivals: dict[int, list[frozenset[str]]] = {}
+        for differences in self._differences:
+            only_deletes = self.is_changed and not any(
+                self._has_code(each.own) for each in differences
+            )
+            for own, other in differences:
+                lines = [words for line in other if (words := _telling_words(line))]
+                first = own.start - 1 if self._is_gap(own.start - 1) else own.start
+                for line in range(first, own.stop + 1):
+                    rivals.setdefault(line, []).extend(lines)
+                # All that shows such a change is that nothing is there.
+                deletes_a_statement = any(line.endswith(";") for line in other)
+                if only_deletes and deletes_a_statement and not self._is_gap(own.stop):
+                    rivals[own.stop].append(frozenset())
+        return rivals
+
+    def _has_code(self, lines: range) -> bool:
+        return any(words_of(self.lines[line]) for line in lines)
+
+    def _is_gap(self, line: int) -> bool:
+        return 0 <= line < len(self.lines) and self.lines[line].startswith("...")
+
+    @cached_property
+    def declared_holes(self) -> frozenset[str]:
+        return frozenset(name for name in declared_in(self.lines) if name.startswith("$"))
+
+    @cached_property
+    def new_locals(self) -> dict[str, int]:
+        """For a changed version: each local that only it declares, and the line that does."""
+        (differences,) = self._differences
+        known = declared_in([line for each in differences for line in each.other])
+        found = {}
+        for line in (line for each in differences for line in each.own):
+            code = Expressions(word.java for word in words_of(self.lines[line]))
+            for declared in code.declarations():
+                name = code.words[declared.name]
+                is_statement = declared.modifiers.start == 0 and code.words[-2] == ";"
+                if is_statement and name not in known:
+                    found[name] = line
+        return found
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names that any code which fits must have, however it is spelled."""
+        return sorted({word.text for word in self._naming_words}, key=len, reverse=True)
+
+    @cached_property
+    def _naming_words(self) -> list[Word]:
+        return [*_naming_words(words_in(self.lines))]
+
+    def starts_in(self, code: Words) -> list[int]:
+        """Where it could begin in some code: wherever a name of its first statement stands."""
+        words = words_in(self.lines)
+        lead = int(words[0].text == "}")
+        opening = words[lead : Words(word.java for word in words).clause_around(lead).stop]
+        name = next((word.text for word in self._naming_words if word in opening), None)
+        if name is None or any(word.kind is Kind.FORK for word in opening):
+            return code.clause_starts[:-1]
+        return [code.clause_around(at).start - lead for at in code.indexes({name})]
+
+
+def words_in(lines: Sequence[str]) -> list[Word]:
+    return [word for number, line in enumerate(lines) for word in words_of(line, number)]
+
+
+def declared_in(lines: Sequence[str]) -> set[str]:
+    """The variables that these lines declare, a lambda's and a catch's included."""
+    code = Expressions(word.java for word in words_in(lines))
+    words = code.words
+    names = {words[each.name] for each in code.declarations() if words[each.name + 1] != "("}
+    for at in code.indexes({"->"}):
+        names.update(words[code.openers.get(at - 1, at - 1) : at])
+    for at in code.indexes({"catch"}):
+        names.add(words[code.partners.get(at + 1, at) - 1])
+    return set(filter(is_name, names))
+
+
+def _strings(lines: Sequence[str]) -> list[str]:
+    literals = (word.text for word in words_in(lines) if word.kind is Kind.JAVA)
+    return [text for text in literals if text.startswith('"')]
+
+
+def _outside_groups(words: Iterable[Word]) -> Iterator[Word]:
+    depth = 0
+    for word in words:
+        if word.kind is Kind.FORK:
+            depth += word.text.startswith("(") - word.text.endswith(")")
+        elif depth <= 0:
+            yield word
+
+
+def _naming_words(words: Sequence[Word]) -> Iterator[Word]:
+    """Names, without those that a spelling may drop: types, qualifiers and parts of messages."""
+    in_message = False
+    previous = ""
+    for word in _outside_groups(words):
+        text = word.text
+        in_message = text.startswith('"') or (in_message and text not in STATEMENT_ENDS)
+        may_be_a_type = text[0].isupper() and not text.isupper() and previous != "new"
+        may_go = may_be_a_type or in_message or text in (*PRIMITIVES, "var", "org", "junit")
+        if word.kind is Kind.JAVA and is_name(text) and not may_go:
+            yield word
+        previous = text
+
+
+def _telling_words(line: str) -> frozenset[str]:
+    """What a statement must have to be this line in any spelling. Empty if that says too little."""
+    words = words_of(line)
+    names = {word.text for word in _naming_words(words)}
+    certain = [*_outside_groups(words)]
+    holes = {word.text for word in certain if word.kind is Kind.NAME} - {"$_"}
+    marks = {word.text for word in certain} & {*_TELLING_KEYWORDS, *ASSIGNMENTS}
+    return frozenset(names | holes | marks) if names or holes else frozenset()
+
+
+def _require_paired_marks(words: Sequence[Word], lines: Sequence[str]) -> None:
+    opened: list[Word] = []
+    for word in (word for word in words if word.kind is Kind.FORK):
+        if word.text.startswith("("):
+            opened.append(word)
+        elif not opened or opened[-1].text[1] != word.text[0]:
+            raise Slip(f"`{word.text}` has no `({word.text[0]}` before it", lines[word.line])
+        elif word.text != "|":
+            opened.pop()
+    if opened:
+        raise Slip(f"`{opened[-1].text}` is never closed", lines[opened[-1].line])

@@ -1,0 +1,166 @@
+"""A patch: a form's lines with their `-` and `+` in place, which is all that a simple rule needs.
+
+Each text is a site, and must fit exactly once in the code that is in use. A line `@@ or` begins
+another shape of the site. A line `+ import ...;` names an import that the new code needs.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from patcher.edit import Edit
+from patcher.form import Form, Match, find_once
+from patcher.imports import Import, is_in_sight
+from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.matching.hunks import CONTEXT, Block, Line
+from patcher.matching.pattern import Kind, ends_statement, words_of
+from patcher.matching.slips import Author, Slip
+from patcher.matching.versions import declared_in, words_in
+
+_NEXT_SHAPE = re.compile(r"(?m)^[ \t]*@@ or\b.*\n")
+_IMPORT = re.compile(r"\s*import\s+(.+);")
+
+
+def patch_form(text: str, option: str = "A", never: str = "") -> Form:
+    """One shape of a patch as a form, for a rule that has a detector of its own."""
+    with Author().blamed():
+        return Form.of_lines(_lines(text), option, never)
+
+
+class Patch:
+    def __init__(self, sites: Sequence[str], option: str) -> None:
+        self._texts = sites
+        self._option = option
+        self._author = Author()
+
+    @cached_property
+    def _sites(self) -> list[dict[Form, list[str]]]:
+        """For each site: its shapes, each with the imports that it needs."""
+        with self._author.blamed():
+            return [dict(map(self._shape, _NEXT_SHAPE.split(text))) for text in self._texts]
+
+    def _shape(self, text: str) -> tuple[Form, list[str]]:
+        lines = _lines(text)
+        imports = {line: found[1] for line in lines if (found := _IMPORT.fullmatch(line.text))}
+        for line in imports:
+            if line.mark != "+":
+                raise Slip("an import can only be added: unused ones go by themselves", line.text)
+        lines = [line for line in lines if line not in imports]
+        _require_known_holes(lines)
+        form = Form.of_lines(lines, self._option)
+        form.author = self._author
+        _require_evidence(form.lines, self._blocks(form))
+        return form, list(imports.values())
+
+    def read(self, file: JavaFile) -> list[Match]:
+        """The match of each site, stock or changed. Raises Unrecognised if one has none."""
+        matches = [
+            find_once([*site], _candidates(site, file) or _in_use(file)) for site in self._sites
+        ]
+        for match in (match for match in matches if match.option):
+            for name in self._imports(match):
+                if not is_in_sight(file, name):
+                    raise Unrecognised(match, f"expected `import {name};` for this code")
+        return matches
+
+    def has_any_site(self, file: JavaFile) -> bool:
+        return any(
+            any(form.search(member))
+            for site in self._sites
+            for form in site
+            for member in _candidates(site, file)
+        )
+
+    def first_change(self, match: Match) -> Place:
+        """In stock code: the first line that goes, or else the one beside the first that comes."""
+        block = self._blocks(match.form)[0]
+        is_below_a_line = not block.removed and block.follows
+        return match.at_line(block.removed.start - is_below_a_line)
+
+    def steps(self, file: JavaFile) -> Iterator[Edit | Import]:
+        for match in (match for match in self.read(file) if not match.option):
+            yield from match.make(self._option)
+            yield from (Import(file, name) for name in self._imports(match))
+
+    def members(self, file: JavaFile) -> list[Member]:
+        """Those that the sites could be in. None if that is not known for one of them."""
+        by_site = [_candidates(site, file) for site in self._sites]
+        return [member for members in by_site for member in members] if all(by_site) else []
+
+    def _imports(self, match: Match) -> list[str]:
+        return next(site[match.form] for site in self._sites if match.form in site)
+
+    def _blocks(self, form: Form) -> list[Block]:
+        return form.changes[0].blocks(form.lines)
+
+
+def _candidates(site: Iterable[Form], file: JavaFile) -> list[Member]:
+    named = (m for m in file.members if any(form.could_be_in(m) for form in site))
+    return [member for member in named if file.is_live(member)]
+
+
+def _in_use(file: JavaFile) -> list[Member]:
+    if not (members := [m for m in file.members if m.kind != "field" and file.is_live(m)]):
+        raise Unrecognised(file.classes[0].head, "found no method in use")
+    return members
+
+
+def _lines(text: str) -> list[Line]:
+    """As in a diff, a mark stands in the first column. A wrapped statement becomes one line."""
+    written = [line.rstrip() for line in text.split("\n") if line.strip()]
+    margin = min((len(line) - len(line.lstrip()) for line in written), default=0)
+    lines = [_line(line[margin:]) for line in written]
+    for above, line in pairwise([Line(CONTEXT, ";"), *lines]):
+        is_marked = line.mark == CONTEXT and line.text.lstrip().startswith(("+ ", "- "))
+        if is_marked and ends_statement(above.text):
+            raise Slip("a `-` or `+` must stand left of all the code", line.text)
+    if all(line.mark == CONTEXT for line in lines):
+        raise Slip("a patch needs a `-` or a `+` line", lines[0].text if lines else "")
+    if all(line.mark == "+" for line in lines):
+        raise Slip("a `+` line needs a line of code right above or below it", lines[0].text)
+    runs = groupby(lines, key=lambda line: line.mark)
+    return [Line(mark, text) for mark, run in runs for text in _statements(x.text for x in run)]
+
+
+def _statements(lines: Iterable[str]) -> list[str]:
+    """The lines, with those of a wrapped statement joined."""
+    joined: list[str] = []
+    for line in lines:
+        if not joined or ends_statement(joined[-1]):
+            joined.append(line)
+        elif joined[-1].endswith("(") or line.lstrip().startswith("."):
+            joined[-1] += line.lstrip()
+        else:
+            joined[-1] += f" {line.lstrip()}"
+    return joined
+
+
+def _line(text: str) -> Line:
+    return Line(text[0], text[1:]) if text[0] in "+-" else Line(CONTEXT, text)
+
+
+def _require_known_holes(lines: Sequence[Line]) -> None:
+    added = [line.text for line in lines if line.mark == "+"]
+    known = {word.text for word in words_in([line.text for line in lines if line.mark != "+"])}
+    known |= declared_in(added)
+    for word in words_in(added):
+        if word.kind in (Kind.NAME, Kind.RUN) and word.text not in known:
+            raise Slip(f"`{word.text}` is in no other line, and is not declared", added[word.line])
+
+
+def _require_evidence(form: Sequence[str], blocks: Sequence[Block]) -> None:
+    """Fixed code must show itself: by its new lines, or by the two that meet where lines went."""
+    if any(words_in(block.added) for block in blocks):
+        return
+    for removed, added, _ in blocks:
+        if not removed:
+            raise Slip("a patch must change code, and not only comments", added[0])
+        around = [form[line] for line in (removed.start - 1, removed.stop) if 0 <= line < len(form)]
+        code = [line for line in around if words_of(line) and not line.startswith(("...", "@@"))]
+        deletes_a_statement = any(form[line].endswith(";") for line in removed)
+        if deletes_a_statement and len(code) < 2:
+            cause = "a patch that only removes needs a line of code right above and below"
+            raise Slip(cause, form[removed.start])

@@ -1,0 +1,235 @@
+"""`rule.patch`: what it derives from one text, and what it makes of an author's slips."""
+
+import re
+import textwrap
+
+import pytest
+from support import patcher, results
+
+VERSION = "package org.apache.lucene.util; class Version {{ Version LATEST = LUCENE_{}; }}"
+
+
+class Bench:
+    def __init__(self, folder):
+        self.rules, self.file = folder / "rules", folder / "src/Shop.java"
+        self.rules.mkdir()
+        self.file.parent.mkdir()
+        self.flags = ["--rules", self.rules, "--select", "mine", self.file]
+
+    def rule(self, *sites, **options):
+        texts = "".join(f'    """\n{site}\n    """,\n' for site in sites)
+        (self.rules / "mine.py").write_text(
+            "from patcher.rule import Rule\n"
+            'rule = Rule("mine", file="Shop.java", summary="a bug", about=None)\n'
+            f'rule.patch(\n    "Mend it",\n{texts}    **{options!r},\n)\n'
+        )
+
+    def code(self, body, more=""):
+        body = textwrap.indent(body, "    ")
+        self.file.write_text(f"class Shop {{\n  void sell() {{\n{body}\n  }}\n{more}}}\n")
+
+    def state(self, body=None, more=""):
+        if body is not None:
+            self.code(body, more)
+        return results(*self.flags)[0]["state"]
+
+    def message(self):
+        return results(*self.flags)[0]["message"].split("\n")[0]
+
+    def fixed(self, body):
+        self.code(body)
+        assert (run := patcher("apply", *self.flags)).status == 0, run.err
+        return textwrap.dedent(self.file.read_text().split("sell() {\n")[1].split("\n  }\n}")[0])
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)
+
+
+WIDEN = "- int $sum = 0;\n+ long $sum = 0;\n  use($sum);"
+GUARD = "  open($it);\n+ check($it == false);\n  close($it);"
+EDITS = {
+    "a type": (WIDEN, "final int n = 0; // zero\nuse(n);", "final long n = 0; // zero\nuse(n);"),
+    "no final": ("- final int $n = 0;\n+ int $n = 0;", "final int n = 0;", "int n = 0;"),
+    "final": ("- int $n = 0;\n+ final int $n = 0;", "int n = 0;", "final int n = 0;"),
+    "after a gap": (
+        "  open();\n  ...\n+ flush();\n  close();",
+        "open();\nwork();\n// done\nclose();",
+        "open();\nwork();\nflush();\n// done\nclose();",
+    ),
+    "before a catch": (
+        "  try {\n    ...\n+   flush();\n  } catch (Failure $e) {",
+        "try {\n  work();\n} catch (Failure e) {\n}",
+        "try {\n  work();\n  flush();\n} catch (Failure e) {\n}",
+    ),
+    "first in a block": (
+        "  } catch (Failure $e) {\n+   note($e);",
+        "try {\n} catch (Failure e) {\n  stop();\n}",
+        "try {\n} catch (Failure e) {\n  note(e);\n  stop();\n}",
+    ),
+    "sibling catches": (
+        "  } catch (A $a) {\n    ...\n  } catch (B $b) {\n+   note($b);",
+        "try {\n} catch (A e) {\n} catch (B e) {\n}",
+        "try {\n} catch (A e) {\n} catch (B e) {\n  note(e);\n}",
+    ),
+    "a block lambda": (
+        "- Runnable $r = $$job;\n+ Runnable $r = once($$job);",
+        "Runnable r = () -> { a(); };",
+        "Runnable r = once(() -> { a(); });",
+    ),
+    "a wrapper": (
+        "+ try {\n    work();\n    ...\n    done();\n+ } finally {\n+   close();\n+ }",
+        "work();\n// more\nmore();\ndone();",
+        "try {\n  work();\n  // more\n  more();\n  done();\n} finally {\n  close();\n}",
+    ),
+    "a removal": ("  a();\n- b();\n  c();", "a();\nb();\nc();", "a();\nc();"),
+    "an unwrapping": ("- f(g($$x));\n+ f($$x);", "f(g(1));", "f(1);"),
+    "operators around a hole": ("- f($$x);\n+ f($$x * 2);", "f(a + b);", "f((a + b) * 2);"),
+    "a leap": (
+        "  long $start = now();\n@@\n- report(0);\n+ report($start);",
+        "long t = now();\nif (a) {\n  report(0);\n}",
+        "long t = now();\nif (a) {\n  report(t);\n}",
+    ),
+    "the file's spelling": (
+        "- if ($a < $b && $c == false) {\n+ if ($a < $b && $c == false && ready()) {",
+        "if ((this.y > x) && !z) {\n}",
+        "if ((this.y > x) && !z && ready()) {\n}",
+    ),
+    "a turned operator": ("- f($a < $b);\n+ f($a <= $b);", "f(y > x);", "f(x <= y);"),
+    "a spelling itself": ("- f(!$a);\n+ f($a == false);", "f(!x);", "f(x == false);"),
+    "a message": ('- fail("few");\n+ fail("many");', 'fail("few");', 'fail("many");'),
+    "a long line": (
+        "- int $n = least($$a, $doc);\n+ int $n = least($$a, Math.max($doc, 0));",
+        f"int n = least({'a' * 70}, document);",
+        f"int n =\n    least(\n        {'a' * 70},\n        Math.max(document, 0));",
+    ),
+    "a wrapped line": (
+        "- $out.println($$text);\n+ say($out, $$text);",
+        f'out.println(\n    "{"a" * 60}"\n        + "{"b" * 60}");',
+        f'say(\n    out,\n    "{"a" * 60}"\n        + "{"b" * 60}");',
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", EDITS)
+def test_the_edit_and_both_states(bench, kind):
+    patch, before, after = EDITS[kind]
+    bench.rule(patch)
+    assert bench.state(before) == "affected"
+    assert bench.fixed(before) == after
+    assert bench.state() == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("patch", "code", "says"),
+    [
+        (WIDEN, "var n = 0;\nuse(n);", "but found `var n = 0;`"),
+        (WIDEN, "long n = 0; use(n);\nint m = 0; use(m);", "once, but it fits at lines 3 and 4"),
+        (GUARD, "open(x);\ncheck(x);\nclose(x);", "found `check(x);`"),
+        ("  a();\n- b();\n  c();", "a();\nrenamed();\nc();", "expected `b();`"),
+        ("  a();\n- b();\n+ c();", "a();\nb();\nc();", "found `c();`"),
+        ("  a();\n- b();\n+ c();", "a();\nc();\nb();", "found `b();`"),
+        ("- b();\n+ c();\n  d();", "b();\nc();\nd();", "found `"),
+        (
+            "  a();\n  ...\n- b();\n+ c();",
+            "a();\nif (x) continue;\nb();",
+            "found `if (x) continue;`",
+        ),
+        (
+            "  a();\n  ...\n- b(1, $x);\n+ c();",
+            "a();\nb(2, x);\nz();",
+            "expected `b(1, x);` but found `b(2",
+        ),
+        (
+            "+ List $all = make();\n  fill();",
+            "List all = make();\nfill();\nall.clear();",
+            "use of `all`",
+        ),
+        (
+            "+ List all = make();\n  fill();",
+            "List all = make();\nfill();\nall.clear();",
+            "use of `all`",
+        ),
+        ("  int $n = 0;\n@@\n- f(0);\n+ f($n);", "int n = 0;\nn = 2;\nf(n);", "found `n = 2;`"),
+    ],
+)
+def test_other_code_is_unknown_and_the_message_says_why(bench, patch, code, says):
+    bench.rule(patch)
+    assert bench.state(code) == "unknown"
+    assert says in bench.message()
+
+
+def test_a_fix_in_another_spelling_is_not_made_twice(bench):
+    bench.rule("  open($it);\n  ...\n+ check($it == false);\n  close($it);")
+    assert bench.state("open(x);\ncheck(!x);\nclose(x);") == "fixed"
+
+
+def test_sites_give_partial_and_shapes_give_older_code(bench):
+    bench.rule(
+        WIDEN, "- a();\n+ b();\n@@ or\n+ import java.util.Objects;\n- old();\n+ Objects.hash();"
+    )
+    assert bench.state("long n = 0; use(n);\na();") == "partial"
+    assert results(*bench.flags)[0]["lines"] == [4]
+    assert bench.fixed("int n = 0;\nuse(n);\nold();") == "long n = 0;\nuse(n);\nObjects.hash();"
+    assert bench.file.read_text().startswith("import java.util.Objects;")
+    bench.file.write_text(bench.file.read_text().replace("java.util", "mine"))
+    assert bench.state() == "unknown"
+
+
+def test_only_code_that_is_in_use_counts(bench):
+    bench.rule(WIDEN)
+    copy = "void old() { int m = 0; use(m); }"
+    assert bench.state("long n = 0; use(n);", f"private {copy}") == "fixed"
+    assert bench.state("long n = 0; use(n);", copy) == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("code", "version", "state"),
+    [
+        ("other();", None, "absent"),
+        ("other();", "9_9_0", "absent"),
+        ("other();", "9_10_0", "unknown"),
+        ("getTotal();", "9_9_0", "unknown"),
+        ("int n = 0; use(n);", "9_9_0", "affected"),
+    ],
+)
+def test_absent_takes_two_signs(bench, code, version, state):
+    bench.rule(WIDEN, needs="getTotal", since="9.10")
+    if version:
+        bench.file.with_name("Version.java").write_text(VERSION.format(version))
+    assert bench.state(code) == state
+
+
+def test_an_acceptance_covers_the_members_that_the_sites_could_be_in(bench):
+    bench.rule(WIDEN)
+    bench.code("short n = 0; use(n);", "int other = 1;")
+    accept = ["accept", "mine", "--rules", bench.rules, "--reason", "small"]
+    assert patcher(*accept, cwd=bench.file.parent).status == 0
+    assert bench.state("short n = 0; use(n);", "int other = 2;") == "accepted"
+    assert bench.state("byte n = 0; use(n);") == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("patch", "line", "cause"),
+    [
+        ("  int $sum = 0;\n+ use($sun);", "use($sun);", "`$sun` is in no other line"),
+        ("  a();\n  ...\n+ b();\n  ...\n  c();", "b();", "needs a line of code right above"),
+        ("  a();\n- c();", "c();", "only removes needs a line of code"),
+        ("  a();\n  + b();\n- c();\n+ d();", "+ b();", "must stand left"),
+        ("  a();\n  c();", "a();", "needs a `-` or a `+`"),
+        ("  a();\n+ // why\n  c();", "// why", "must change code"),
+        ("  a();\n- ...\n+ b();\n  c();", "...", "must spell out"),
+        ("  a((? 1);\n+ b();", "a((? 1);", "never closed"),
+        ("  a();\n+ b($$_);", "b($$_);", "`$$_`"),
+        ("+ if (x) {\n  a();", "if (x) {", "do not pair up"),
+    ],
+)
+def test_a_slip_is_an_error_that_names_its_line(bench, patch, line, cause):
+    bench.rule(patch)
+    bench.code("int n = 0;\na();\nc();")
+    before, run = bench.file.read_text(), patcher("apply", *bench.flags)
+    assert (run.status, bench.file.read_text()) == (2, before)
+    assert cause in run.err
+    number = int(re.search(r"mine\.py: line (\d+)", run.err)[1])
+    assert (bench.rules / "mine.py").read_text().split("\n")[number - 1].endswith(line)
