@@ -260,7 +260,7 @@ def _follows_its_modifier(fit: Fit) -> bool:
     changed = _leading_modifiers(fit.piece.old) ^ _leading_modifiers(fit.piece.new)
     if not changed:
         return False
-    before = fit.code.words[fit.code.statement_start(fit.first) : fit.first]
+    before = fit.code.words[fit.code.clause_around(fit.first).start : fit.first]
     return not changed.isdisjoint(before)
 
 
