@@ -28,7 +28,7 @@ SEGMENT_TEST = Form(
       ...
       try {
         ...
-        (? if ((| $_ == false | $_ >= Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS |)) { ?)
+        (? (| if ($_ == false) | if ($_ >= Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS) |) { ?)
           $STORE (* (| $STORE | $MAY_BE_SKIPPED |) *)
           $CLAUSE (* $CLAUSE *)
         (? } ?)

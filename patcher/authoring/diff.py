@@ -14,12 +14,12 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from patcher.authoring.change import Patch, Versions, is_class, with_lf
 from patcher.authoring.commit import nearest
-from patcher.commits.copies import TokenSearch
 from patcher.errors import FileError, relative
 from patcher.files import git
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
 from patcher.files.sources import Sources
 from patcher.java import JavaFile
+from patcher.java.tokens import TokenSearch
 
 _NO_BREAK = "it has no-break spaces (U+00A0), as after a mail or a web page; save it as plain text"
 _WRONG_COUNTS = "the line counts in a hunk's @@ header are wrong, or the diff is cut short"

@@ -1,7 +1,8 @@
 """All that only the rules from `patcher new` need.
 
 model      what such a rule stores: `FileChange`, `Rewrite` and `Source`
-piece      a rewrite's two forms as tokens, and the places that fit one
+piece      a rewrite's two forms as tokens
+fit        the places in a member that have one of those forms
 find       the one site of each rewrite in a file; `miss` says why there is none
 locals     a piece's locals, and their names in this file
 meanings   what the names in the new lines stand for

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from patcher.commits import guard, headers
-from patcher.commits.edit import add_member, has_own_comments, redo, remove_member
+from patcher.commits.edit import add_member, has_own_comments, remove_member, switch_form
 from patcher.commits.find import Found, Missing, Site, find_sites, member_above
 from patcher.commits.model import FileChange, Rewrite, Source, of_code
 from patcher.edit import Edit, in_order, splice
@@ -80,7 +80,7 @@ def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit
         with suppress(Unrecognised):
             (site,) = find_sites(file, [rewrite._replace(source=rewrite.source and Source())])
             if isinstance(site, Found) and has_own_comments(site.fit):
-                yield from redo(site.fit)
+                yield from switch_form(site.fit)
 
 
 def _switch(site: Site, added: Sequence[Found] = ()) -> Iterator[Edit]:
@@ -90,7 +90,7 @@ def _switch(site: Site, added: Sequence[Found] = ()) -> Iterator[Edit]:
     elif site.rewrite.is_whole:
         yield remove_member(site.member, site.fit)
     else:
-        yield from redo(site.fit)
+        yield from switch_form(site.fit)
 
 
 def _put_in(site: Missing, added: Sequence[Found]) -> Edit:

@@ -1,43 +1,18 @@
 """Where else a file has a piece's code: elsewhere in its member, or in another member."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
+from patcher.commits.fit import Fit
 from patcher.commits.locals import read_all
 from patcher.commits.model import Rewrite
-from patcher.commits.piece import BOUNDARIES, Fit
+from patcher.commits.piece import BOUNDARIES
 from patcher.java import JavaFile, Member, Place
-from patcher.java.tokens import NAME, is_name
+from patcher.java.tokens import TokenSearch, is_name
 
 _FEWEST_TELLING_WORDS = 9  # `{ return false; }` in another method is no copy of this one
-_WORD = re.compile(NAME)
 _BEFORE_A_STATEMENT = (*BOUNDARIES, ")", "else", ":", "->", "final")
-
-
-class TokenSearch:
-    """A list of tokens, indexed for finding runs in it."""
-
-    def __init__(self, words: Sequence[str]) -> None:
-        self.words = words
-        self._indexes: dict[str, list[int]] = {}
-        for at, word in enumerate(words):
-            self._indexes.setdefault(word, []).append(at)
-
-    def starts(self, run: Sequence[str], free: Collection[str] = ()) -> Iterator[int]:
-        """Where these words stand in a row. Any name or number will do for a `free` one."""
-        fixed = {offset: word for offset, word in enumerate(run) if word not in free}
-        if not fixed:
-            return
-        rarest = min(fixed, key=lambda offset: len(self._indexes.get(fixed[offset], ())))
-        for at in self._indexes.get(fixed[rarest], ()):
-            start = at - rarest
-            if start < 0 or start + len(run) > len(self.words):
-                continue
-            pairs = zip(run, self.words[start : start + len(run)], strict=True)
-            if all(own == word or (own in free and _WORD.fullmatch(word)) for own, word in pairs):
-                yield start
 
 
 class Repeats:
@@ -102,7 +77,7 @@ def copies(
         if member.name == overloaded and member.owner == rewrite.owner:
             yield member
         elif run and all(map(member.find_name, longest)):
-            starts = TokenSearch(member.code.words).starts(run, free)
+            starts = member.code.search.starts(run, free)
             if next(starts, None) is not None:
                 yield member
 

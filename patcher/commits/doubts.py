@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 
 from patcher.commits.copies import Repeats, copies
 from patcher.commits.find import Found, Missing, Site, member_above, members
+from patcher.commits.fit import Fit
 from patcher.commits.locals import moved_parameter
 from patcher.commits.meanings import meanings, other_meaning, stored_meanings
 from patcher.commits.miss import Unmatched, quote
 from patcher.commits.model import Rewrite, Source
-from patcher.commits.piece import Fit
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Member, Place
 

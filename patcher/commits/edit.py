@@ -1,6 +1,6 @@
-"""Redo a change in a file where its old tokens were found, laid out as they may be.
+"""The text edits that give a site its other form, however the file lays it out.
 
-The change is replayed line by line, so the lines around it stay as the file has them. Its own
+They go line by line, so the lines around the change stay as the file has them. The change's own
 comments go and come with it; any others are the user's, and stay.
 """
 
@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 
-from patcher.commits.piece import Fit, compare
+from patcher.commits.fit import Fit
+from patcher.commits.piece import compare
 from patcher.edit import Edit, comments, introduction, past_comment, remove
 from patcher.errors import Decline
 from patcher.java import JavaFile, Member, Place
@@ -28,69 +29,91 @@ from patcher.java.tokens import Token, logical_lines, words
 _MOVED_BY_RESPELLING = ("<", ">", "<=", ">=", "!", "==", "false")
 
 
-def redo(fit: Fit) -> Iterator[Edit]:
+def switch_form(fit: Fit) -> Iterator[Edit]:
     """Turn the form that was found into the other one."""
-    file, found = fit.code.place.file, fit.tokens()
-    before, after = (fit.piece.sides[side].text for side in (fit.is_done, not fit.is_done))
-    texts = before, after, _in_the_files_words(fit, found)
-    old, new, written = (logical_lines(text.lstrip("\n").rstrip(" ")) for text in texts)
+    file = fit.code.place.file
+    found = fit.tokens()
+    old = _lines_of(fit.piece.side(fit.is_done).text)
+    new = _lines_of(fit.piece.side(not fit.is_done).text)
+    written = _lines_of(_in_the_files_words(fit, found))
     first_token = [0, *accumulate(len(words(line)) for line in old)]
-    margin = len(indentation(next(line for line in old if words(line))))
+    margin = _margin(old)
     style = Style.at(file, found[0].start)
     gaps = _gaps(file, found)
+    done = 0  # two hunks may share a gap, and its comments go only once
 
     for tag, i1, i2, j1, j2 in compare(old, new).get_opcodes():
         if tag == "equal":
             continue
-        first, last = first_token[i1], first_token[i2]
+        first, stop = first_token[i1], first_token[i2]
         lines = (written[j] for j in range(j1, j2) if written[j].strip() or new[j].isspace())
         added = [style.shifted(line, margin) for line in lines]
-        own = set(_gists("".join(old[i1:i2])))
-        spans = file.comments_in(gaps[first][0], gaps[last][1])
-        dropped = [span for span in spans if _gist(file.text[slice(*span)]) in own]
-        gone = [*dropped, *((token.start, token.end) for token in found[first:last])]
-        if not gone:
-            if added:
-                yield _insertion(file, gaps[first], old[:i1], added, style)
-            continue
+        own_comments = _gists("".join(old[i1:i2]))
+        nearby = file.comments_in(max(gaps[first][0], done), gaps[stop][1])
+        gone = [span for span in nearby if _gist(file.text[slice(*span)]) in own_comments]
+        gone += [(token.start, token.end) for token in found[first:stop]]
+        if gone:
+            done = max(end for _, end in gone)
+            yield _replacement(fit, Place(file, min(gone)[0], done), own_comments, added, style)
+        elif added:
+            yield _insertion(file, gaps[first], old[:i1], added, style)
 
-        start, end = min(gone)[0], max(gone)[1]
-        for own_code in (place for place in fit.skipped if place in Place(file, start, end)):
-            raise Decline(f"the statement at line {own_code.line} is among the lines to replace")
-        kept = [comment for comment in comments(file, start, end) if _gist(comment) not in own]
-        if added:
-            indent = Style.at(file, start).indent
-            yield _lines_at(file, start, end, [*(indent + c for c in kept), *added], style)
-        else:
-            yield remove(file, start, end, keep=kept.__contains__)
+
+def _lines_of(text: str) -> list[str]:
+    return logical_lines(text.lstrip("\n").rstrip(" "))
+
+
+def _margin(lines: list[str]) -> int:
+    return len(indentation(next(line for line in lines if words(line))))
+
+
+def _replacement(
+    fit: Fit, old: Place, own_comments: list[str], added: list[str], style: Style
+) -> Edit:
+    if users_code := [place for place in fit.skipped if place in old]:
+        raise Decline(f"the statement at line {users_code[0].line} is among the lines to replace")
+    file = old.file
+    kept = [text for text in comments(file, old.start, old.end) if _gist(text) not in own_comments]
+    if not added:
+        return remove(file, old.start, old.end, keep=lambda comment: comment in kept)
+    indent = Style.at(file, old.start).indent
+    return _lines_at(file, old.start, old.end, [*(indent + c for c in kept), *added], style)
 
 
 def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
-    """The other form, with the file's own `final`, `var` and messages in the words that stay."""
-    piece, is_done = fit.piece, fit.is_done
-    own, other = piece.sides[is_done], piece.sides[not is_done]
-    texts = [re.sub(r"\s*\n\s*", " ", t.text) + " " * t.text.endswith(",") for t in found]
-    for at, word in enumerate(own.words):
-        if word == ";" and texts[at].startswith(":"):  # the file's assertion has a message
-            texts[at] = " " + texts[at]
-    staying = (
-        sorted({*range(len(piece.side(side).words))} - piece.changed(side))
-        for side in (is_done, not is_done)
-    )
+    """The other form, with the file's own spelling of the words that stay."""
+    own = fit.piece.side(fit.is_done)
+    other = fit.piece.side(not fit.is_done)
+    texts = [_spelling(word, token) for word, token in zip(own.words, found, strict=True)]
+    staying = zip(_staying(fit, fit.is_done), _staying(fit, not fit.is_done), strict=True)
     spellings = {
         to: texts[at]
-        for at, to in zip(*staying, strict=True)
+        for at, to in staying
         if words(found[at].text) != [own.words[at]]
         if not (texts[at] and own.words[at] in _MOVED_BY_RESPELLING)
     }
-    if _brackets(other.respelled(spellings)) != _brackets(other.text):  # one of a pair would go
+    if _brackets(other.with_words(spellings)) != _brackets(other.text):  # one of a pair would go
         spellings = {
             at: text for at, text in spellings.items() if not _has_a_bracket(text, other.words[at])
         }
-    for going, coming in ((edit[is_done], edit[not is_done]) for edit in piece.edits):
+    for edit in fit.piece.edits:
+        going, coming = edit.side(fit.is_done), edit.side(not fit.is_done)
         if going and coming and texts[going[0]].startswith("final "):
             spellings[coming[0]] = f"final {other.words[coming[0]]}"
-    return other.respelled(spellings)
+    return other.with_words(spellings)
+
+
+def _staying(fit: Fit, is_done: bool) -> list[int]:
+    changed = fit.piece.changed(is_done)
+    return [at for at in range(len(fit.piece.side(is_done).words)) if at not in changed]
+
+
+def _spelling(word: str, token: Token) -> str:
+    """The code for a word, on one line, with the spaces that a message in it needs."""
+    text = re.sub(r"\s*\n\s*", " ", token.text)
+    if word == ";" and text.startswith(":"):
+        return f" {text}"
+    return f"{text} " if text.endswith(",") else text
 
 
 def _brackets(text: str) -> tuple[int, int]:
@@ -105,24 +128,27 @@ def _has_a_bracket(spelling: str, word: str) -> bool:
 
 def add_member(owner: Place, follows: Place | None, text: str) -> Edit:
     """A new member, with its comments and blank lines. By default it comes first in its class."""
-    file, lines = owner.file, logical_lines(text.removeprefix("\n").rstrip(" "))
+    file = owner.file
+    lines = logical_lines(text.removeprefix("\n").rstrip(" "))
     if follows:
         at, style = follows.end, Style.at(file, follows.start)
     elif isinstance(owner, Member):
         at, style = owner.head.end + 1, Style.at(file, owner.start).deeper(1)
     else:
         at, style = owner.above.start, Style.at(file, owner.start)
-    margin = len(indentation(next(line for line in lines if words(line))))
+    margin = _margin(lines)
     at = past_comment(file, at)
     return _lines_at(file, at, at, ["", *(style.shifted(line, margin) for line in lines)], style)
 
 
 def remove_member(member: Member, fit: Fit) -> Edit:
     """Remove a member with its javadoc, and with the blank line that sets it apart."""
-    for own_code in fit.skipped:
-        raise Decline(f"the statement at line {own_code.line} is among the lines to remove")
-    file, own = member.file, _gists(fit.piece.sides[fit.is_done].text)
-    start, end = introduction(member), past_comment(file, member.end)
+    if fit.skipped:
+        raise Decline(f"the statement at line {fit.skipped[0].line} is among the lines to remove")
+    file = member.file
+    own = _gists(fit.piece.side(fit.is_done).text)
+    start = introduction(member)
+    end = past_comment(file, member.end)
     edit = remove(file, start, end, lambda c: not (c.startswith(("/**", "///")) or _gist(c) in own))
     below = file.text[edit.end : line_end(file.text, edit.end)].strip()
     if not edit.text and edit.end > end and below in ("", "}"):
@@ -133,7 +159,9 @@ def remove_member(member: Member, fit: Fit) -> Edit:
 
 def has_own_comments(fit: Fit) -> bool:
     """Whether the file has, among these tokens, exactly the comments of the old form."""
-    file, found, text = fit.code.place.file, fit.tokens(), fit.piece.sides[False].text
+    file = fit.code.place.file
+    found = fit.tokens()
+    text = fit.piece.old.text
     leads = text.lstrip().startswith(("//", "/*"))
     start = _gaps(file, found)[0][0] if leads else found[0].start
     return [*map(_gist, comments(file, start, past_comment(file, found[-1].end)))] == _gists(text)

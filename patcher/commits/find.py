@@ -5,10 +5,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from patcher.commits.copies import telling_words
+from patcher.commits.fit import Fit, Search
 from patcher.commits.locals import renamed_pieces
 from patcher.commits.miss import Unmatched, missing_member, nearest_miss
 from patcher.commits.model import Rewrite
-from patcher.commits.piece import BOUNDARIES, Fit, Piece, Side
+from patcher.commits.piece import BOUNDARIES, Piece, Side
 from patcher.java import JavaFile, Member, Place
 
 _MODIFIERS = {
@@ -229,7 +230,8 @@ def _fits(
 ) -> list[Fit]:
     if not piece.side(is_done).words or (is_done and not piece.changes_code):
         return []
-    fits, _ = piece.find(member.code, is_done, is_loose)
+    search = Search(piece, is_done, member)
+    fits = search.loose_fits() if is_loose else search.exact_fits()
     return _outermost([fit for fit in fits if _has_proper_edges(rewrite, fit, is_loose)])
 
 

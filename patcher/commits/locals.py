@@ -8,10 +8,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from patcher.commits.model import Rewrite
-from patcher.commits.piece import Piece, var_will_do
+from patcher.commits.piece import Piece
 from patcher.java import Member
 from patcher.java.tokens import is_name, tokens, words
 from patcher.java.variables import Local, locals_of
+from patcher.matching.allowances import var_will_do
 
 _LONGEST_DECLARATION = 16  # tokens
 _MOST_RENAMINGS = 24

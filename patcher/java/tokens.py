@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ NAME = r"[^\s\0-#%-/:-@\[-^`{-\x7f]+"
 TOKEN = rf"{NAME}|{LITERAL}|\+\+|--|&&|\|\||::|->|[-+*/%&|^!=<>]=|\S"
 
 _SPACED_TOKEN = re.compile(rf"\s*+({TOKEN})", re.S)
+_NAME_OR_NUMBER = re.compile(NAME)
 _IDENTIFIER = re.compile(rf"(?!\d){NAME}")
 KEYWORDS = frozenset(
     """abstract assert break case catch class continue default do else enum extends false final
@@ -38,6 +39,36 @@ class Token(NamedTuple):
     end: int
 
 
+class TokenSearch:
+    """A list of tokens, indexed for finding runs in it."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = words
+        self._indexes: dict[str, list[int]] = {}
+        for at, word in enumerate(words):
+            self._indexes.setdefault(word, []).append(at)
+
+    def indexes(self, word: str) -> Sequence[int]:
+        return self._indexes.get(word, ())
+
+    def starts(self, run: Sequence[str], free: Collection[str] = ()) -> Iterator[int]:
+        """Where these words stand in a row. Any name or number will do for a `free` one."""
+        fixed = {offset: word for offset, word in enumerate(run) if word not in free}
+        if not fixed:
+            return
+        rarest = min(fixed, key=lambda offset: len(self.indexes(fixed[offset])))
+        for at in self.indexes(fixed[rarest]):
+            start = at - rarest
+            if start < 0 or start + len(run) > len(self.words):
+                continue
+            pairs = zip(run, self.words[start : start + len(run)], strict=True)
+            if all(
+                own == word or (own in free and _NAME_OR_NUMBER.fullmatch(word))
+                for own, word in pairs
+            ):
+                yield start
+
+
 class Words:
     """Tokens by index, with their brackets paired. They may begin or end inside a block."""
 
@@ -57,6 +88,11 @@ class Words:
 
     def indexes(self, wanted: Container[str]) -> list[int]:
         return [at for at, word in enumerate(self.words) if word in wanted]
+
+    @cached_property
+    def search(self) -> TokenSearch:
+        """For many searches in the same tokens."""
+        return TokenSearch(self.words)
 
     def past(self, at: int) -> int | None:
         """Past this token, or the brackets that it opens. None where the enclosing ones close."""

@@ -20,7 +20,7 @@ from patcher.matching.pattern import (
     words_of,
 )
 
-_LONGEST_QUOTE = 160
+LONGEST_QUOTE = 160
 _FEWEST_TELLING_TOKENS = 4  # many statements start alike
 _LEAST_LIKENESS = 0.5
 _SHOWN_AS_DOTS = (Kind.RUN, Kind.GAP)
@@ -111,11 +111,11 @@ def _statement_in_line(step: Step) -> list[Word]:
 
 
 def expected_but_found(expected: str, found: str) -> str:
-    return f"expected `{quote(expected)}` but found `{quote(found)}`"
+    return f"expected `{shortened(expected)}` but found `{shortened(found)}`"
 
 
-def quote(code: str) -> str:
-    return " ".join(code.split())[:_LONGEST_QUOTE]
+def shortened(code: str) -> str:
+    return " ".join(code.split())[:LONGEST_QUOTE]
 
 
 def found_at(code: Code, miss: Miss) -> Place:

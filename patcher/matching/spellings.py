@@ -37,8 +37,9 @@ class Reading(Enum):
     def of_code(self, code: Code, member: Member) -> Code:
         return _respelled_code(code, member) if self is Reading.RESPELLED else code
 
-    def of_pattern(self, words: list[Word], member: Member) -> list[Word]:
-        if self is Reading.RESPELLED:
+    def of_pattern(self, words: list[Word], member: Member | None) -> list[Word]:
+        """Only the spellings depend on the member."""
+        if member and self is Reading.RESPELLED:
             tokens = respell([word.java for word in words], member)
             words = [_as_word(token, words[token.source]) for token in tokens]
         return words if self is Reading.AS_WRITTEN else with_allowances(words)

@@ -127,7 +127,7 @@ class Version:
 
     @cached_property
     def _naming_words(self) -> list[Word]:
-        return [*_naming_words(words_in(self.lines))]
+        return [*naming_words(words_in(self.lines))]
 
     def starts_in(self, code: Words) -> list[int]:
         """Where it could begin in some code: wherever a name of its first statement stands."""
@@ -137,7 +137,7 @@ class Version:
         name = next((word.text for word in self._naming_words if word in opening), None)
         if name is None or any(word.kind is Kind.FORK for word in opening):
             return code.clause_starts[:-1]
-        return [code.clause_around(at).start - lead for at in code.indexes({name})]
+        return [code.clause_around(at).start - lead for at in code.search.indexes(name)]
 
 
 def words_in(lines: Sequence[str]) -> list[Word]:
@@ -170,7 +170,7 @@ def _outside_groups(words: Iterable[Word]) -> Iterator[Word]:
             yield word
 
 
-def _naming_words(words: Sequence[Word]) -> Iterator[Word]:
+def naming_words(words: Sequence[Word]) -> Iterator[Word]:
     """Names, without those that a spelling may drop: types, qualifiers and parts of messages."""
     in_message = False
     previous = ""
@@ -187,7 +187,7 @@ def _naming_words(words: Sequence[Word]) -> Iterator[Word]:
 def _telling_words(line: str) -> frozenset[str]:
     """What a statement must have to be this line in any spelling. Empty if that says too little."""
     words = words_of(line)
-    names = {word.text for word in _naming_words(words)}
+    names = {word.text for word in naming_words(words)}
     certain = [*_outside_groups(words)]
     holes = {word.text for word in certain if word.kind is Kind.NAME} - {"$_"}
     marks = {word.text for word in certain} & {*_TELLING_KEYWORDS, *ASSIGNMENTS}

@@ -360,8 +360,14 @@ def manual_example(shop, number):
     return lambda: patcher("apply", "--rules", shop.rules, shop.file).status
 
 
-def test_the_form_in_the_manual_works(shop):
+def test_the_patch_in_the_manual_works(shop):
     apply = manual_example(shop, 1)
+    assert (apply(), apply()) == (0, 0)
+    assert "      sum = Math.addExact(sum, price);\n" in shop.file.read_text()
+
+
+def test_the_form_in_the_manual_works(shop):
+    apply = manual_example(shop, 2)
     change(shop.file, "sum", "all")
     assert (apply(), apply()) == (0, 0)
     assert "      if (all > Integer.MAX_VALUE - price) {\n" in shop.file.read_text()
@@ -370,7 +376,7 @@ def test_the_form_in_the_manual_works(shop):
 
 
 def test_the_search_in_the_manual_works(shop):
-    apply = manual_example(shop, 2)
+    apply = manual_example(shop, 3)
     change(shop.file, "return sum;", "return !prices.isEmpty() ? sum : 0;")
     assert apply() == 0
     assert "return prices.isEmpty() == false ? sum : 0;" in shop.file.read_text()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from patcher.commits.fit import Search
 from patcher.commits.piece import Piece
 from patcher.form import Form
 from patcher.java import JavaFile, Unrecognised
@@ -83,7 +84,7 @@ def fits_a_form(pattern, code):
 
 def fits_a_piece(pattern, code):
     piece = Piece(*(f"first();\n{pattern}\n{end}();\n" for end in ("last", "changed")))
-    return bool(piece.find(method(code).code, False, True)[0])
+    return bool(Search(piece, False, method(code)).loose_fits())
 
 
 def both_ways(rows):

@@ -1,6 +1,6 @@
 import pytest
 
-from patcher.commits.copies import TokenSearch
+from patcher.java.tokens import TokenSearch
 
 
 @pytest.mark.parametrize(

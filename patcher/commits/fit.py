@@ -1,0 +1,177 @@
+"""The places in a member where the matcher finds one form of a piece.
+
+A diff's text is never read as a pattern: each of its tokens becomes one literal word.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from patcher.commits.piece import BOUNDARIES, Piece
+from patcher.java import Member, Place, Unrecognised
+from patcher.java.tokens import Code, Token, is_name
+from patcher.matching.allowances import pin, pin_declarations
+from patcher.matching.expressions import Expressions
+from patcher.matching.matcher import Matcher, Taken
+from patcher.matching.miss import Miss, nearest_miss
+from patcher.matching.pattern import Kind, Scope, Step, Word, link
+from patcher.matching.spellings import Reading, respell
+from patcher.matching.versions import naming_words
+
+_MOST_FITS = 100
+
+
+class Fit(NamedTuple):
+    """A place that has one form of a piece."""
+
+    piece: Piece
+    is_done: bool
+    code: Code
+    view: Code
+    """The code as the matcher read it, which may be respelled."""
+    trail: list[Taken]
+
+    @property
+    def first(self) -> int:
+        return self._indexes.start
+
+    @property
+    def stop(self) -> int:
+        return self._indexes.stop
+
+    @property
+    def _indexes(self) -> range:
+        return self.view.as_written(self.trail[0].first, self.trail[-1].stop)
+
+    @property
+    def place(self) -> Place:
+        return self.code.between(self.first, self.stop)
+
+    @property
+    def skipped(self) -> list[Place]:
+        return [self.view.between(t.first, t.stop) for t in self.trail if t.is_skipped]
+
+    def tokens(self) -> list[Token]:
+        """For each word of the form, the code that stands for it: any number of tokens."""
+        places: dict[int, list[Place]] = {}
+        for taken in self.trail:
+            if taken.has_own_code and (place := self.view.between(taken.first, taken.stop)).text:
+                places.setdefault(taken.step.word.position, []).append(place)
+        found = []
+        start = self.place.end
+        for position in reversed(range(len(self.piece.side(self.is_done).words))):
+            own = places.get(position, [])
+            end = max((place.end for place in own), default=start)
+            start = min((place.start for place in own), default=start)
+            found.append(Token(self.code.place.file.code[start:end], start, end))
+        return found[::-1]
+
+
+class Search:
+    """For one form of a piece in one member."""
+
+    def __init__(self, piece: Piece, is_done: bool, member: Member) -> None:
+        self._piece = piece
+        self._is_done = is_done
+        self._member = member
+        self._words = piece.side(is_done).words
+
+    def exact_fits(self) -> list[Fit]:
+        code = self._member.code
+        return self._fits(Matcher(code), Reading.AS_WRITTEN, code.search.starts(self._words))
+
+    def loose_fits(self) -> list[Fit]:
+        """With the allowances and the spellings, and with harmless statements in between."""
+        fits = self._loose_fits(Reading.WITH_ALLOWANCES)
+        if not fits and self._may_be_respelled():
+            fits = self._loose_fits(Reading.RESPELLED)
+        return [fit for fit in fits if not self._hides_a_deleted_statement(fit)]
+
+    def miss(self, is_loose: bool) -> Miss | None:
+        code = self._member.code
+        matcher = Matcher(code)
+        starts = {*code.search.indexes(self._words[0]), *(code.clause_starts if is_loose else ())}
+        self._fits(matcher, Reading.WITH_ALLOWANCES if is_loose else Reading.AS_WRITTEN, starts)
+        return nearest_miss(matcher)
+
+    def _loose_fits(self, reading: Reading) -> list[Fit]:
+        view = reading.of_code(self._member.code, self._member)
+        return self._fits(Matcher(view), reading, self._loose_starts(view))
+
+    def _loose_starts(self, view: Code) -> set[int]:
+        """Other statements may stand between a loose fit's, so only its first can place it."""
+        opening = takewhile(lambda word: word.text not in BOUNDARIES, _literal(self._words))
+        places = [view.search.indexes(word.text) for word in naming_words([*opening])]
+        if not places:
+            return {*view.search.indexes(self._words[0]), *view.clause_starts}
+        starts: set[int] = set()
+        rarest = min(places, key=len)
+        for clause in map(view.clause_around, rarest):
+            starts.update([clause.start], (at for at in clause if view.words[at] == self._words[0]))
+        return starts
+
+    def _may_be_respelled(self) -> bool:
+        """Not if the member lacks one of the form's calls, or if spelling is all that changes."""
+        calls = (word for word, after in pairwise(self._words) if after == "(" and is_name(word))
+        if not self._member.names_used.issuperset(calls):
+            return False
+        old = respell(self._piece.old.words, self._member)
+        new = respell(self._piece.new.words, self._member)
+        return [token.text for token in old] != [token.text for token in new]
+
+    def _fits(self, matcher: Matcher, reading: Reading, starts: Iterable[int]) -> list[Fit]:
+        by_end: dict[int, Fit] = {}
+        # Only the spellings depend on the member, so the other steps can be shared.
+        member = self._member if reading is Reading.RESPELLED else None
+        for start in sorted(starts):
+            first = _first_step(self._piece, self._is_done, reading, member)
+            if trail := matcher.match(first, start):
+                fit = Fit(self._piece, self._is_done, self._member.code, matcher.code, trail)
+                by_end[fit.stop] = fit  # of those that end together, the shortest
+                if len(by_end) > _MOST_FITS:
+                    raise Unrecognised(fit.place, "too many statements here look alike to tell")
+        return list(by_end.values())
+
+    def _hides_a_deleted_statement(self, fit: Fit) -> bool:
+        """Where a statement went, one that does something may be the same in other words."""
+        gaps = [run.new.start for run in self._piece.runs if self._is_done and not run.new]
+        for taken in (taken for taken in fit.trail if taken.is_skipped):
+            is_at_a_gap = any(0 <= taken.step.word.position - gap <= 2 for gap in gaps)
+            if is_at_a_gap and not _is_idle(fit.view.words[taken.first : taken.stop]):
+                return True
+        return False
+
+
+@lru_cache(maxsize=4096)
+def _first_step(piece: Piece, is_done: bool, reading: Reading, member: Member | None) -> Step:
+    if reading is Reading.AS_WRITTEN:
+        return link(_literal(piece.side(is_done).words), Scope(is_exact=True))
+    return link(reading.of_pattern(_pinned(piece, is_done), member), Scope(never=piece.watched))
+
+
+def _literal(texts: list[str]) -> list[Word]:
+    return [Word(Kind.JAVA, text, position=at) for at, text in enumerate(texts)]
+
+
+def _pinned(piece: Piece, is_done: bool) -> list[Word]:
+    """No allowance is made for a word that changes, or for one beside a changed message."""
+    other = piece.side(not is_done).words
+    own = pin(_literal(piece.side(is_done).words), piece.changed(is_done))
+    own = pin_declarations(own, _literal(other))
+    beside_messages: list[int] = []
+    for edit in piece.edits:
+        mine = edit.side(is_done)
+        theirs = [other[at] for at in edit.side(not is_done)]
+        if any(text.startswith('"') for text in [*theirs, *(own[at].text for at in mine)]):
+            beside_messages += mine.start - 1, mine.stop
+        if theirs == ["final"] and mine.start < len(own):
+            own[mine.start] = own[mine.start]._replace(bars_final=True)
+    return pin(own, beside_messages)
+
+
+def _is_idle(statement: list[str]) -> bool:
+    """Whether it is a print, or declares a variable and calls nothing."""
+    if statement[:3] in (["System", ".", "out"], ["System", ".", "err"]):
+        return True
+    return "(" not in statement and any(Expressions(statement).declarations())
