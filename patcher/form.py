@@ -24,6 +24,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 from patcher.edit import Edit
@@ -31,9 +32,16 @@ from patcher.java import Member, Place, Unrecognised
 from patcher.java.tokens import Code, is_name
 from patcher.matching.allowances import ASSERTIONS
 from patcher.matching.gaps import Gaps
-from patcher.matching.hunks import Block, Line, blocks_at, blocks_in, hunks_of, unwrapped
-from patcher.matching.matcher import Matcher, Taken, Way
-from patcher.matching.miss import Miss, expected_at, expected_but_found, found_at, nearest_miss
+from patcher.matching.hunks import Block, Line, blocks_at, blocks_in, hunks_of, join_conditions
+from patcher.matching.matcher import Matcher, Taken
+from patcher.matching.miss import (
+    Miss,
+    expected_at,
+    expected_but_found,
+    found_at,
+    nearest_miss,
+    shortened,
+)
 from patcher.matching.pattern import Entry, Kind, Names, Scope, Step, Word, link
 from patcher.matching.slips import Author
 from patcher.matching.spellings import Reading
@@ -46,7 +54,9 @@ def fill(names: Names, *templates: str) -> str:
     """Java from texts with holes. A hole that is not given stands for its own name."""
     from textwrap import dedent  # slow to import, and most checks fill nothing
 
-    text = unwrapped(dedent("\n".join(template.strip("\n").rstrip() for template in templates)))
+    text = join_conditions(
+        dedent("\n".join(template.strip("\n").rstrip() for template in templates))
+    )
     return re.sub(r"\$+\w+", lambda hole: names.get(hole[0], hole[0].lstrip("$")), text)
 
 
@@ -131,7 +141,9 @@ class Form:
             with self.author.blamed():
                 trail = matcher.match(self._first_step(given, _Subject(member, reading)), 0, names)
             if trail:
-                return _trusted(Match(matcher.code, trail), member)
+                match = Match(matcher.code, trail)
+                _require_nothing_undoes(match, member)
+                return match
         miss = nearest_miss(matcher)
         if not miss:
             raise Unrecognised(member.head, f"in {member.name}, expected no more code at its end")
@@ -149,10 +161,19 @@ class Form:
             found = {match.start: match for match in matches} | found
             if starts and len(matches) == len(starts):  # no other spelling could add one
                 break
-        for _, match in sorted(found.items()):
-            # A change that wraps its lines, or unwraps them, has one version inside the other.
-            if not any(match in outer for outer in found.values() if outer.change != match.change):
-                yield _trusted(match, member)
+        # A change that wraps its lines, or adds one at their edge, has one version in the other.
+        matches = [
+            match
+            for _, match in sorted(found.items())
+            if not any(match in outer for outer in found.values() if outer.change != match.change)
+        ]
+        for match in matches:
+            for statement in match.rivals_beside():
+                if not any(other.overlaps(statement) for other in matches):
+                    difference = f"did not expect `{shortened(statement.text)}` beside this code"
+                    raise Unrecognised(statement, f"in {member.name}, {difference}")
+            _require_nothing_undoes(match, member)
+        yield from matches
 
     def find(self, *members: Member) -> Match:
         """The one match in these members. Raises Unrecognised for none, and for several."""
@@ -179,7 +200,7 @@ class Form:
         for start in sorted(starts):
             with self.author.blamed():
                 trail = matcher.match(first, start)
-            if trail and not _has_rival_beside(matcher, trail):
+            if trail and any(taken.has_own_code for taken in trail):
                 yield Match(matcher.code, trail)
 
     @cached_property
@@ -210,7 +231,7 @@ class Form:
         key = given, subject.reading
         # How a pattern is respelled depends on the member's locals and imports.
         if key not in self._compiled or subject.reading is Reading.RESPELLED:
-            scope = Scope(spelled=given)
+            scope = Scope(named=given)
             self._compiled[key] = self._fork(Step(Word(Kind.END, ""), scope), scope, subject)
         return self._compiled[key]
 
@@ -228,7 +249,7 @@ class Form:
         scope = Scope(
             version.lines,
             never=outer.never.union(self._never),
-            spelled=outer.spelled | _variables_in(words),
+            named=outer.named | _variables_in(words),
             declared=version.declared_holes,
             rivals=version.rivals,
             is_changed=version.is_changed,
@@ -278,7 +299,7 @@ def _nearest_difference(forms: Sequence[Form], members: Sequence[Member]) -> Unr
             miss, code = form._miss_in(member)
             if miss:
                 misses.append((miss, member, code))
-    miss, member, code = max(misses, key=lambda each: each[0].nearness[:3])
+    miss, member, code = max(misses, key=lambda each: each[0].progress)
     return _difference(member, code, miss)
 
 
@@ -290,36 +311,14 @@ def _difference(member: Member, code: Code, miss: Miss) -> Unrecognised:
     )
 
 
-def _has_rival_beside(matcher: Matcher, trail: list[Taken]) -> bool:
-    """With a change at the form's very edge, another version's line may stand just outside it."""
-    code = matcher.code
-    own = [taken for taken in trail if taken.has_own_code]
-    scope = trail[1].step.scope
-    start, stop = own[0].first, own[-1].stop
-    beside = {}
-    if scope.rivals.get(0):
-        earlier = (at for at in reversed(code.clause_starts) if at < start)
-        above = next((at for at in earlier if code.past_statement(at) == start), start)
-        beside[0] = range(above, start)
-    beside[len(scope.lines)] = range(stop, code.past_statement(stop) or stop)
-    for line, statement in beside.items():
-        rivals = [words for words in scope.rivals.get(line, ()) if words]
-        if matcher.gaps.resembles(statement, rivals, trail[-1].names):
-            step = own[-1].step if line else own[0].step
-            matcher.dead_ends.append(Way(step, statement.start, trail[-1].names, trail[-1]))
-            return True
-    return False
-
-
-def _trusted(match: Match, member: Member) -> Match:
-    """The match, unless something outside the form's lines could undo what they do."""
+def _require_nothing_undoes(match: Match, member: Member) -> None:
+    """Code outside the form's lines can change what they do."""
     for name in sorted(match.texts.intersection([*ASSERTIONS, "fail"])):
         if own := member.file.named(name):
             raise Unrecognised(own[0].head, f"expected JUnit's {name}, but the file has its own")
     if stray := next(match.stray_uses(), None):
         difference = f"expected no other use of `{stray.text}`, which the fix declares"
         raise Unrecognised(stray, f"in {member.name}, {difference}")
-    return match
 
 
 class Match(Place):
@@ -388,6 +387,25 @@ class Match(Place):
         own = [taken for taken in self._own_words if taken.step.word.line == number]
         return self.code.between(own[0].first, own[-1].stop) if own else self
 
+    def rivals_beside(self) -> Iterator[Place]:
+        """Where a change is at the form's edge: the statements outside like another version's.
+
+        Beside a fix, the old line counts anywhere in that block. Beside stock code, only the next.
+        """
+        code = self.code
+        own = [taken for taken in self._trail if taken.has_own_code]
+        reach = None if self.change else 1
+        sides = {
+            0: code.statements_before(own[0].first),
+            len(self._version.lines): code.statements_from(own[-1].stop),
+        }
+        gaps = Gaps(code)
+        for line, statements in sides.items():
+            rivals = [words for words in self._version.rivals.get(line, ()) if words]
+            for statement in islice(statements, reach if rivals else 0):
+                if gaps.resembles(statement, rivals, self.names):
+                    yield code.between(statement.start, statement.stop)
+
     def stray_uses(self) -> Iterator[Place]:
         """Where other code than the form's uses a local that a change has declared."""
         for part in (part for part in self._parts if part.change):
@@ -402,13 +420,13 @@ class Match(Place):
     def make(self, change: Change | str, names: Names | None = None) -> Iterator[Edit]:
         """The edits for a change, or an option's first. Code that is not stock stays as it is."""
         from patcher.matching.hunk_edits import Editor  # a clean check edits nothing
-        from patcher.matching.line_edits import Found
+        from patcher.matching.line_edits import WordAt
 
         if isinstance(change, str):
             change = next(each for each in self.form.changes if each.option == change)
         if self.change:
             return iter(())
-        found = [Found(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
+        found = [WordAt(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
         editor = Editor(self.code, self.form.lines, found, self.skipped)
         with self.form.author.blamed():
             blocks = change.blocks(self.form.lines)

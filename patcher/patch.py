@@ -16,9 +16,9 @@ from patcher.form import Form, Match, find_once
 from patcher.imports import Import, is_in_sight
 from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.matching.hunks import CONTEXT, Block, Line
-from patcher.matching.pattern import Kind, ends_statement, words_of
+from patcher.matching.patch_checks import require_sound_patch
+from patcher.matching.pattern import ends_statement
 from patcher.matching.slips import Author, Slip
-from patcher.matching.versions import declared_in, words_in
 
 _NEXT_SHAPE = re.compile(r"(?m)^[ \t]*@@ or\b.*\n")
 _IMPORT = re.compile(r"\s*import\s+(.+);")
@@ -49,10 +49,9 @@ class Patch:
             if line.mark != "+":
                 raise Slip("an import can only be added: unused ones go by themselves", line.text)
         lines = [line for line in lines if line not in imports]
-        _require_known_holes(lines)
+        require_sound_patch(lines)
         form = Form.of_lines(lines, self._option)
         form.author = self._author
-        _require_evidence(form.lines, self._blocks(form))
         return form, list(imports.values())
 
     def read(self, file: JavaFile) -> list[Match]:
@@ -77,8 +76,9 @@ class Patch:
     def first_change(self, match: Match) -> Place:
         """In stock code: the first line that goes, or else the one beside the first that comes."""
         block = self._blocks(match.form)[0]
-        is_below_a_line = not block.removed and block.follows
-        return match.at_line(block.removed.start - is_below_a_line)
+        if not block.removed and block.goes_below:
+            return match.at_line(block.removed.start - 1)
+        return match.at_line(block.removed.start)
 
     def steps(self, file: JavaFile) -> Iterator[Edit | Import]:
         for match in (match for match in self.read(file) if not match.option):
@@ -86,7 +86,7 @@ class Patch:
             yield from (Import(file, name) for name in self._imports(match))
 
     def members(self, file: JavaFile) -> list[Member]:
-        """Those that the sites could be in. None if that is not known for one of them."""
+        """Those that the sites could be in. Empty if that is not known for one of them."""
         by_site = [_candidates(site, file) for site in self._sites]
         return [member for members in by_site for member in members] if all(by_site) else []
 
@@ -140,27 +140,3 @@ def _statements(lines: Iterable[str]) -> list[str]:
 
 def _line(text: str) -> Line:
     return Line(text[0], text[1:]) if text[0] in "+-" else Line(CONTEXT, text)
-
-
-def _require_known_holes(lines: Sequence[Line]) -> None:
-    added = [line.text for line in lines if line.mark == "+"]
-    known = {word.text for word in words_in([line.text for line in lines if line.mark != "+"])}
-    known |= declared_in(added)
-    for word in words_in(added):
-        if word.kind in (Kind.NAME, Kind.RUN) and word.text not in known:
-            raise Slip(f"`{word.text}` is in no other line, and is not declared", added[word.line])
-
-
-def _require_evidence(form: Sequence[str], blocks: Sequence[Block]) -> None:
-    """Fixed code must show itself: by its new lines, or by the two that meet where lines went."""
-    if any(words_in(block.added) for block in blocks):
-        return
-    for removed, added, _ in blocks:
-        if not removed:
-            raise Slip("a patch must change code, and not only comments", added[0])
-        around = [form[line] for line in (removed.start - 1, removed.stop) if 0 <= line < len(form)]
-        code = [line for line in around if words_of(line) and not line.startswith(("...", "@@"))]
-        deletes_a_statement = any(form[line].endswith(";") for line in removed)
-        if deletes_a_statement and len(code) < 2:
-            cause = "a patch that only removes needs a line of code right above and below"
-            raise Slip(cause, form[removed.start])

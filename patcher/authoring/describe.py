@@ -10,14 +10,14 @@ from patcher.commits.headers import relied_on
 from patcher.commits.locals import declared_in
 from patcher.commits.meanings import meanings, to_store
 from patcher.commits.miss import Unmatched
-from patcher.commits.model import Rewrite, Source, of_code, twin_name
+from patcher.commits.model import Rewrite, Source, code_rewrites, twin_name
 from patcher.java import JavaFile, Place
 
 
 def described(rewrites: Sequence[Rewrite], old: JavaFile, new: JavaFile) -> list[Rewrite]:
     """The rewrites with their `source`. Raises Unmatched for one that needs more context."""
-    before = find_sites(old, of_code(rewrites), loosely=True)
-    after = find_sites(new, of_code(rewrites), loosely=True)
+    before = find_sites(old, code_rewrites(rewrites), loosely=True)
+    after = find_sites(new, code_rewrites(rewrites), loosely=True)
     repeats = repeats_by_member([*before, *after])
     result = {}
     for was, now in zip(before, after, strict=True):

@@ -7,7 +7,7 @@ from pathlib import Path
 from patcher.authoring.change import Covered, with_lf
 from patcher.commits.find import Found, Missing, find_sites, members
 from patcher.commits.meanings import stored_meanings
-from patcher.commits.model import FileChange, name_in, of_code
+from patcher.commits.model import FileChange, code_rewrites, name_in
 from patcher.edit import Edit, close_gap, in_order, introduction, past_comment, remove, splice
 from patcher.imports import declared_imports
 from patcher.java import JavaFile, Place
@@ -30,7 +30,7 @@ def fixture_files(covered: Sequence[Covered]) -> dict[Path, bytes]:
 
 
 def _cut_down(change: FileChange, file: JavaFile) -> JavaFile:
-    sites = find_sites(file, of_code(change.rewrites))
+    sites = find_sites(file, code_rewrites(change.rewrites))
     whole: list[Place] = [m for r in change.rewrites if r.member for m in members(file, r)]
     whole += [site.fit.place for site in sites if isinstance(site, Found)]
     whole += [use for name in change.imports if (use := file.body.find_name(simple_name(name)))]
@@ -44,7 +44,7 @@ def _cut_down(change: FileChange, file: JavaFile) -> JavaFile:
 
 def _names_relied_on(change: FileChange) -> set[str]:
     names = set()
-    for rewrite in of_code(change.rewrites):
+    for rewrite in code_rewrites(change.rewrites):
         if source := rewrite.source:
             names |= {name.text for name in stored_meanings(source)}
             names |= {name_in(key) for key in source.headers}

@@ -6,9 +6,9 @@ from contextlib import suppress
 from patcher.commits import guard, headers
 from patcher.commits.edit import add_member, has_own_comments, remove_member, switch_form
 from patcher.commits.find import Found, Missing, Site, find_sites, member_above
-from patcher.commits.model import FileChange, Rewrite, Source, of_code
+from patcher.commits.model import FileChange, Rewrite, Source, code_rewrites
 from patcher.edit import Edit, in_order, splice
-from patcher.errors import Decline
+from patcher.errors import Decline, FileError
 from patcher.imports import Import, declared_imports
 from patcher.java import JavaFile, Unrecognised
 from patcher.java.names import simple_name
@@ -24,7 +24,7 @@ def make(
         raise Decline(f"the change deletes {change.path}, and patcher only edits files")
     if change.kind != "edited" or not file:
         return
-    rewrites = of_code(change.rewrites)
+    rewrites = code_rewrites(change.rewrites)
     sites = find_sites(file, rewrites)
     edits = in_order([*_code_edits(sites), *_comment_edits(file, change.rewrites)])
     yield from edits
@@ -36,7 +36,7 @@ def make(
     # What the new code means can only be seen where it stands, so the rest looks at the result.
     result = splice(file, edits)
     guard.require_no_new_import_user(change, file, result)
-    for old, new in zip(sites, find_sites(result, rewrites), strict=True):
+    for old, new in zip(sites, _sites_in_result(result, rewrites), strict=True):
         source = old.rewrite.source
         if old.is_done or not source:
             continue
@@ -48,18 +48,28 @@ def make(
             headers.require_same_headers(new, source.headers)
 
 
+def _sites_in_result(result: JavaFile, rewrites: Sequence[Rewrite]) -> list[Site]:
+    """What is wrong here is wrong with the edits, and not with the user's file."""
+    try:
+        return find_sites(result, rewrites)
+    except FileError:
+        raise Decline("the result would not parse") from None
+    except Unrecognised as difference:
+        raise Decline(f"the result would fail the re-check ({difference})") from None
+
+
 def undo(change: FileChange, file: JavaFile | None) -> Iterator[Edit | Import]:
     """For a file that has the whole change."""
     if not file or change.kind != "edited":
         return
-    for site in find_sites(file, of_code(change.rewrites)):
+    for site in find_sites(file, code_rewrites(change.rewrites)):
         yield from _switch(site)
     yield from _swap_imports(file, {old: new for new, old in change.imports.items() if old})
 
 
 def rewrite_all(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
     """The edits alone: no imports, and no guards."""
-    yield from _code_edits(find_sites(file, of_code(rewrites)))
+    yield from _code_edits(find_sites(file, code_rewrites(rewrites)))
     yield from _comment_edits(file, rewrites)
 
 
@@ -77,8 +87,10 @@ def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit
     for rewrite in rewrites:
         if rewrite.changes_code:
             continue
+        # What the source had around it was never noted, since no code changes.
+        plain = rewrite._replace(source=Source()) if rewrite.source else rewrite
         with suppress(Unrecognised):
-            (site,) = find_sites(file, [rewrite._replace(source=rewrite.source and Source())])
+            (site,) = find_sites(file, [plain])
             if isinstance(site, Found) and has_own_comments(site.fit):
                 yield from switch_form(site.fit)
 

@@ -43,7 +43,7 @@ def repeats_by_member(sites: Sequence[Site]) -> dict[Member, Repeats]:
 def depth(site: Found) -> int:
     """How many blocks are around the first line that changes."""
     piece = site.fit.piece
-    first_changed = piece.runs[0].side(site.is_done).start
+    first_changed = piece.changed_lines[0].side(site.is_done).start
     context = piece.side(site.is_done).words[:first_changed]
     above = Place(site.member.file, site.member.start, site.fit.place.start).skeleton
     return above.count("{") - above.count("}") + context.count("{") - context.count("}")

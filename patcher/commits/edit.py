@@ -48,6 +48,9 @@ def switch_form(fit: Fit) -> Iterator[Edit]:
         first, stop = first_token[i1], first_token[i2]
         lines = (written[j] for j in range(j1, j2) if written[j].strip() or new[j].isspace())
         added = [style.shifted(line, margin) for line in lines]
+        edge = found[min(first, len(found) - 1)].start
+        if fit.view.cuts_a_declaration(edge, max(edge, gaps[stop][0])):
+            raise Decline(f"line {file.position(edge)[0]} declares several variables at once")
         own_comments = _gists("".join(old[i1:i2]))
         nearby = file.comments_in(max(gaps[first][0], done), gaps[stop][1])
         gone = [span for span in nearby if _gist(file.text[slice(*span)]) in own_comments]
@@ -96,7 +99,7 @@ def _in_the_files_words(fit: Fit, found: list[Token]) -> str:
         spellings = {
             at: text for at, text in spellings.items() if not _has_a_bracket(text, other.words[at])
         }
-    for edit in fit.piece.edits:
+    for edit in fit.piece.changed_words:
         going, coming = edit.side(fit.is_done), edit.side(not fit.is_done)
         if going and coming and texts[going[0]].startswith("final "):
             spellings[coming[0]] = f"final {other.words[coming[0]]}"
@@ -203,4 +206,5 @@ def _gists(text: str) -> list[str]:
 
 
 def _gist(comment: str) -> str:
+    """A comment without its layout."""
     return " ".join(comment.replace("*", " ").split())

@@ -33,7 +33,7 @@ class Found(NamedTuple):
     def place(self) -> Place:
         """The first token that changes."""
         tokens = self.fit.tokens()
-        edits = self.fit.piece.edits
+        edits = self.fit.piece.changed_words
         first = edits[0].side(self.is_done).start if edits else 0
         token = tokens[min(first, len(tokens) - 1)]
         return Place(self.member.file, token.start, token.end)
@@ -56,7 +56,7 @@ class Missing(NamedTuple):
 
 
 Site = Found | Missing
-_Reading = list[Found]
+_Placing = list[Found]
 """One way to place the rewrites of a member: a site for each, from top to bottom."""
 
 
@@ -111,77 +111,77 @@ def _owner(file: JavaFile, rewrite: Rewrite) -> Place | None:
 # The rewrites of one member.
 
 
-def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> _Reading:
-    """The only reading of a member's rewrites. Raises Unmatched if there is none, or several."""
+def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> _Placing:
+    """The only placing of a member's rewrites. Raises Unmatched if there is none, or several."""
     for member in candidates:
         member.require_valid_syntax()
     may_be_loose = loosely or bool(group[0].source)
     if not loosely:
         # The very tokens come first, so that a near match beside them is no ambiguity.
         exact = _search(candidates, group, is_loose=False)
-        if exact.readings or not may_be_loose:
-            return _only_reading(exact, candidates)
-    return _only_reading(_search(candidates, group, is_loose=True), candidates)
+        if exact.placings or not may_be_loose:
+            return _only_placing(exact, candidates)
+    return _only_placing(_search(candidates, group, is_loose=True), candidates)
 
 
-class _Search(NamedTuple):
-    readings: list[_Reading]
+class _Attempt(NamedTuple):
+    placings: list[_Placing]
     last: Rewrite
-    """If there is no reading, the rewrite that could not be placed."""
+    """If there is no placing, the rewrite that could not be placed."""
     last_sites: list[Found]
     """Where that one fits on its own."""
 
 
-def _search(candidates: list[Member], group: list[Rewrite], *, is_loose: bool) -> _Search:
-    readings: list[_Reading] = [[]]
+def _search(candidates: list[Member], group: list[Rewrite], *, is_loose: bool) -> _Attempt:
+    placings: list[_Placing] = [[]]
     for rewrite in group:
         sites = [site for member in candidates for site in _all_sites(rewrite, member, is_loose)]
-        readings = _extended(readings, sites)
-        if not readings:
+        placings = _extended(placings, sites)
+        if not placings:
             break
-    return _Search(readings, rewrite, sites)
+    return _Attempt(placings, rewrite, sites)
 
 
-def _extended(readings: list[_Reading], sites: list[Found]) -> list[_Reading]:
-    """The readings that can go on with one of these sites, each with that site."""
+def _extended(placings: list[_Placing], sites: list[Found]) -> list[_Placing]:
+    """The placings that can go on with one of these sites, each with that site."""
     longer = []
     for site in sites:
         start = site.fit.place.start
-        above = [each for each in readings if not each or each[-1].fit.place.end <= start]
-        longer += [[*reading, site] for reading in above[:2]]  # two prove an ambiguity
+        above = [each for each in placings if not each or each[-1].fit.place.end <= start]
+        longer += [[*placing, site] for placing in above[:2]]  # two prove an ambiguity
     return longer
 
 
-def _only_reading(search: _Search, candidates: list[Member]) -> _Reading:
-    if len(search.readings) == 1:
-        return search.readings[0]
-    if search.readings:
-        raise _ambiguity(search.readings[0], search.readings[1])
+def _only_placing(search: _Attempt, candidates: list[Member]) -> _Placing:
+    if len(search.placings) == 1:
+        return search.placings[0]
+    if search.placings:
+        raise _ambiguity(search.placings[0], search.placings[1])
     if search.last_sites:
         difference = "expected this code below the change before it"
         raise Unmatched(search.last, search.last_sites[0].place, difference)
     raise nearest_miss(search.last, candidates)
 
 
-def _ambiguity(reading: _Reading, rival: _Reading) -> Unmatched:
-    one, other = next((a, b) for a, b in zip(reading, rival, strict=True) if a is not b)
+def _ambiguity(placing: _Placing, rival: _Placing) -> Unmatched:
+    one, other = next((a, b) for a, b in zip(placing, rival, strict=True) if a is not b)
     if one.fit.place.start == other.fit.place.start:
         return Unmatched(one.rewrite, one.place, "cannot tell which renamed local is which")
     lines = f"at lines {one.place.line} and {other.place.line}"
     return Unmatched(one.rewrite, other.place, f"expected the code once, but it fits {lines}")
 
 
-def _sites_in_renamed_method(file: JavaFile, group: list[Rewrite]) -> _Reading:
+def _sites_in_renamed_method(file: JavaFile, group: list[Rewrite]) -> _Placing:
     """The sites in the one new method that has the missing one's parameters and its very code."""
     first = group[0]
-    readings = []
+    placings = []
     if first.source and not first.becomes and all(telling_words(each, False) for each in group):
         for member in file.members:
             if _differs_only_in_name(member, first) and not any(r.has_twin(member) for r in group):
-                readings += _readings_under_its_name(member, group)
-    if len(readings) != 1:
+                placings += _placings_under_its_name(member, group)
+    if len(placings) != 1:
         raise missing_member(first, file)
-    return readings[0]
+    return placings[0]
 
 
 def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
@@ -190,15 +190,15 @@ def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
     return member.signature.replace(member.name, rewrite.short_name, 1) == rewrite.member
 
 
-def _readings_under_its_name(member: Member, group: list[Rewrite]) -> list[_Reading]:
-    readings: list[_Reading] = [[]]
+def _placings_under_its_name(member: Member, group: list[Rewrite]) -> list[_Placing]:
+    placings: list[_Placing] = [[]]
     for rewrite in group:
         piece = rewrite.piece.renamed({f"{rewrite.short_name}(": member.name})
         old = _fits(rewrite, piece, member, is_done=False, is_loose=False)
         new = _fits(rewrite, piece, member, is_done=True, is_loose=False)
         sites = [Found(rewrite, member, fit) for fit in _outermost(old + new)]
-        readings = _extended(readings, sites)
-    return readings
+        placings = _extended(placings, sites)
+    return placings
 
 
 # One rewrite.

@@ -17,7 +17,7 @@ from patcher.matching.matcher import Matcher, Taken
 from patcher.matching.miss import Miss, nearest_miss
 from patcher.matching.pattern import Kind, Scope, Step, Word, link
 from patcher.matching.spellings import Reading, respell
-from patcher.matching.versions import naming_words
+from patcher.matching.versions import required_names
 
 _MOST_FITS = 100
 
@@ -102,7 +102,7 @@ class Search:
     def _loose_starts(self, view: Code) -> set[int]:
         """Other statements may stand between a loose fit's, so only its first can place it."""
         opening = takewhile(lambda word: word.text not in BOUNDARIES, _literal(self._words))
-        places = [view.search.indexes(word.text) for word in naming_words([*opening])]
+        places = [view.search.indexes(word.text) for word in required_names([*opening])]
         if not places:
             return {*view.search.indexes(self._words[0]), *view.clause_starts}
         starts: set[int] = set()
@@ -135,8 +135,9 @@ class Search:
 
     def _hides_a_deleted_statement(self, fit: Fit) -> bool:
         """Where a statement went, one that does something may be the same in other words."""
-        gaps = [run.new.start for run in self._piece.runs if self._is_done and not run.new]
+        gaps = [run.new.start for run in self._piece.changed_lines if self._is_done and not run.new]
         for taken in (taken for taken in fit.trail if taken.is_skipped):
+            # Up to two words may come first: the `final` or `Assert .` that the code lacks.
             is_at_a_gap = any(0 <= taken.step.word.position - gap <= 2 for gap in gaps)
             if is_at_a_gap and not _is_idle(fit.view.words[taken.first : taken.stop]):
                 return True
@@ -160,7 +161,7 @@ def _pinned(piece: Piece, is_done: bool) -> list[Word]:
     own = pin(_literal(piece.side(is_done).words), piece.changed(is_done))
     own = pin_declarations(own, _literal(other))
     beside_messages: list[int] = []
-    for edit in piece.edits:
+    for edit in piece.changed_words:
         mine = edit.side(is_done)
         theirs = [other[at] for at in edit.side(not is_done)]
         if any(text.startswith('"') for text in [*theirs, *(own[at].text for at in mine)]):

@@ -45,7 +45,8 @@ def needed_imports(
             continue
         if not (here.depends_only_on_imports and there.depends_only_on_imports):
             raise Decline(other_meaning(name, there, here))
-        if name.text not in old_words:  # or else this tree keeps it somewhere else
+        # If the old code used the name too, it resolves here, though from another package.
+        if name.text not in old_words:
             yield from _imports_for(name, there, here, file)
 
 

@@ -82,7 +82,7 @@ def _differs(what: str, there: str, here: str) -> str:
 
 
 def _new_indexes(site: Found) -> list[int]:
-    return [at for run in site.fit.piece.runs for at in run.new]
+    return [at for run in site.fit.piece.changed_lines for at in run.new]
 
 
 def _new_words(site: Found) -> list[str]:

@@ -142,7 +142,7 @@ def meanings(site: Found) -> dict[Name, Meaning]:
     words = site.fit.piece.new.words
     spelled = site.rewrite.piece.new.words
     tokens = site.fit.tokens()
-    changed = [at for run in site.fit.piece.runs for at in run.new]
+    changed = [at for run in site.fit.piece.changed_lines for at in run.new]
     resolver = _Resolver(site.member.file, new_code={tokens[at].start for at in changed})
 
     padded = ["", "", *words, ""]

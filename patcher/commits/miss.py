@@ -1,6 +1,7 @@
 """Say why a rewrite does not fit: "expected ... but found ..."."""
 
 from collections.abc import Sequence
+from difflib import Match
 from typing import NamedTuple
 
 from patcher.commits.fit import Search
@@ -10,7 +11,7 @@ from patcher.commits.piece import BOUNDARIES, compare
 from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.java.layout import line_end, line_start
 from patcher.java.tokens import is_name
-from patcher.matching.miss import LONGEST_QUOTE, expected_but_found, shortened
+from patcher.matching.miss import LONGEST_QUOTE, Miss, expected_but_found, shortened
 
 
 class Unmatched(Unrecognised):
@@ -43,22 +44,30 @@ def _miss(rewrite: Rewrite, member: Member, is_done: bool) -> _Miss:
     piece = renamed[0] if renamed else rewrite.piece
     own = piece.side(is_done).words
     found = member.code.words[:-1]
-    word, token, words_alike = compare(own, found).find_longest_match()
-    # The matcher knows what does not matter, but it needs a first statement to go on from.
+    longest = compare(own, found).find_longest_match()
     miss = Search(piece, is_done, member).miss(is_loose=bool(rewrite.source))
-    reached = miss.step.word.position if miss else 0
-    last_end = max((at for at in range(reached) if own[at] in BOUNDARIES), default=0)
-    if miss and any(map(is_name, own[:last_end])):
-        if not word <= last_end < word + words_alike:  # the longest run does not lead there
-            word, token = last_end + 1, miss.at
-    elif word or words_alike == len(own):  # then the difference lies before the longest run
-        word, token = word - 1, token - 1
-    while word >= 0 and own[word : word + 1] == found[token : token + 1] != []:
-        word, token = word + 1, token + 1
+    in_piece, in_code = _where_to_compare(own, longest, miss)
+    while 0 <= in_piece < len(own) and found[in_code : in_code + 1] == [own[in_piece]]:
+        in_piece += 1
+        in_code += 1
+    in_code = max(0, min(in_code, len(found) - 1))
+    expected = piece.side(is_done).quote(max(in_piece, 0))
+    return _Miss(longest.size, is_done, expected, member.code.between(in_code, in_code + 1))
 
-    token = max(0, min(token, len(found) - 1))
-    expected = piece.side(is_done).quote(max(word, 0))
-    return _Miss(words_alike, is_done, expected, member.code.between(token, token + 1))
+
+def _where_to_compare(own: list[str], longest: Match, miss: Miss | None) -> tuple[int, int]:
+    """An index in the piece and one in the code, at or before the first words that differ.
+
+    The matcher knows what does not matter, so its miss is best, if it got past a statement.
+    Otherwise all there is to go by is the longest run of words that the two share.
+    """
+    reached = miss.step.word.position if miss else 0
+    statement_end = max((at for at in range(reached) if own[at] in BOUNDARIES), default=0)
+    if miss and any(map(is_name, own[:statement_end])):
+        run_leads_there = longest.a <= statement_end < longest.a + longest.size
+        return (longest.a, longest.b) if run_leads_there else (statement_end + 1, miss.at)
+    differs_before_the_run = longest.a > 0 or longest.size == len(own)
+    return (longest.a - 1, longest.b - 1) if differs_before_the_run else (longest.a, longest.b)
 
 
 def missing_member(rewrite: Rewrite, file: JavaFile) -> Unmatched:

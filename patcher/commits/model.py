@@ -126,7 +126,7 @@ class Located(NamedTuple):
     file: JavaFile | None
 
 
-def of_code(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
+def code_rewrites(rewrites: Iterable[Rewrite]) -> list[Rewrite]:
     """Without those that change only comments."""
     return [rewrite for rewrite in rewrites if rewrite.changes_code]
 

@@ -96,7 +96,7 @@ class Piece:
         return piece_of(self.old.renamed(names), self.new.renamed(names)) if names else self
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def changed_lines(self) -> list[Run]:
         """The words of each run of changed lines."""
         old_starts, new_starts = self.old.starts, self.new.starts
         return [
@@ -106,10 +106,10 @@ class Piece:
         ]
 
     @cached_property
-    def edits(self) -> list[Run]:
+    def changed_words(self) -> list[Run]:
         """The same for each run of changed words."""
         found = []
-        for old, new in self.runs:
+        for old, new in self.changed_lines:
             if len(old) * len(new) > _MOST_PAIRS:
                 found.append(Run(old, new))
                 continue
@@ -120,7 +120,7 @@ class Piece:
         return found
 
     def changed(self, is_done: bool) -> set[int]:
-        return {at for edit in self.edits for at in edit.side(is_done)}
+        return {at for edit in self.changed_words for at in edit.side(is_done)}
 
     def statements(self, is_done: bool) -> list[list[str]]:
         """The statements, and heads of blocks, that this form has and the other has not."""
@@ -135,9 +135,9 @@ class Piece:
         found = set()
         for is_done in (False, True):
             side = self.side(is_done)
-            changing = {at for run in self.runs for at in run.side(is_done)}
+            changing = {at for run in self.changed_lines for at in run.side(is_done)}
             for at, (word, following) in enumerate(pairwise(side.words)):
-                is_type = is_name(following) or (word[0].isupper() and following not in "(=")
+                is_type = is_name(following) or (word[0].isupper() and following not in ("(", "="))
                 is_own = side.is_variable(at) or side.words[at - 2 : at] == ["this", "."]
                 if is_name(word) and not is_type and (is_own or at in changing):
                     found.add(word)

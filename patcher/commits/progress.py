@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from patcher.commits.doubts import require_no_doubt
 from patcher.commits.find import find_sites, members
-from patcher.commits.model import FileChange, of_code
+from patcher.commits.model import FileChange, code_rewrites
 from patcher.imports import declared_imports, is_in_sight
 from patcher.java import JavaFile, Place, Unrecognised
 from patcher.java.names import simple_name
@@ -25,7 +25,7 @@ def parts(change: FileChange, file: JavaFile | None) -> list[Part]:
         return [Part(is_done=False, at=file.classes[0].head) if file else Part(is_done=True)]
     if not file:
         return [Part(is_done=False)] if change.kind == "added" else []
-    sites = find_sites(file, of_code(change.rewrites))
+    sites = find_sites(file, code_rewrites(change.rewrites))
     require_no_doubt(file, sites, change.imports)
     found = [Part(site.is_done, None if site.is_done else site.place) for site in sites]
     return [*found, *_import_parts(change, file)]
@@ -49,7 +49,7 @@ def deciding_code(change: FileChange, file: JavaFile, doubt: Place | None) -> li
     if change.imports:
         return [file.body]
     places: list[Place] = []
-    for rewrite in of_code(change.rewrites):
+    for rewrite in code_rewrites(change.rewrites):
         found = members(file, rewrite)
         if not (found or rewrite.is_whole):
             return [file.body]
@@ -63,7 +63,7 @@ def is_other_class(change: FileChange, file: JavaFile) -> bool:
     """Whether the file is in another package, and has none of the members that change."""
     if file.package == change.package:
         return False
-    return not any(members(file, rewrite) for rewrite in of_code(change.rewrites))
+    return not any(members(file, rewrite) for rewrite in code_rewrites(change.rewrites))
 
 
 def own_file(change: FileChange, file: JavaFile | None) -> JavaFile | None:

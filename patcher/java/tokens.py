@@ -109,14 +109,26 @@ class Words:
 
     @cached_property
     def clause_starts(self) -> list[int]:
-        """Where each statement begins, or each block's head, or a closing brace."""
+        """Where each statement begins, or each block's head, label or closing brace."""
         in_for_heads = {
             inner
             for at in self.indexes({"for"})
             for inner in self.outermost(at + 2, self.partners.get(at + 1, at))
         }
         ends = (at for at in self.indexes(STATEMENT_ENDS) if at not in in_for_heads)
-        return [0, *(at + 1 for at in ends)]
+        starts = [0, *(at + 1 for at in ends)]
+        for start in starts:  # the list grows, since a label may follow a label
+            if past_label := self._past_label(start):
+                starts.append(past_label)
+        return sorted(set(starts))
+
+    def _past_label(self, start: int) -> int | None:
+        words = self.words
+        if words[start] not in ("case", "default"):
+            return start + 2 if is_name(words[start]) and words[start + 1] == ":" else None
+        marks = self.outermost(start, len(words))
+        end = next((at for at in marks if words[at] in (":", "->", "{", ";")), start)
+        return end + 1 if words[end] in (":", "->") else None
 
     def clause_around(self, at: int) -> range:
         """The tokens from one of `clause_starts` to the next."""
@@ -128,6 +140,21 @@ class Words:
     def past_statement(self, start: int) -> int | None:
         """Past the statement of a block that starts here, if one does."""
         return self.past_body(start) if self.words[start - 1] in STATEMENT_ENDS else None
+
+    def statements_from(self, start: int) -> Iterator[range]:
+        """To the end of their block."""
+        while stop := self.past_statement(start):
+            yield range(start, stop)
+            start = stop
+
+    def statements_before(self, stop: int) -> Iterator[range]:
+        """Back to the start of their block, the nearest first."""
+        for start in reversed(self.clause_starts[: bisect_right(self.clause_starts, stop - 1)]):
+            if self.past_statement(start) == stop:
+                yield range(start, stop)
+                stop = start
+            elif self.words[start - 1] == "{" and self.partners.get(start - 1, 0) >= stop:
+                return
 
     def past_body(self, start: int) -> int | None:
         """The same for a statement anywhere, such as one that an `if` has without braces."""
@@ -181,6 +208,10 @@ class Code(Words):
 
     def between(self, first: int, stop: int) -> Place:
         return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())
+
+    def cuts_a_declaration(self, start: int, end: int) -> bool:
+        """Whether a span of the file has only a part of what is one statement there."""
+        return False
 
     def as_written(self, first: int, stop: int) -> range:
         """The indexes that these tokens have in the file's own spelling."""

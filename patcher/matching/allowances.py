@@ -18,13 +18,14 @@ ASSERTIONS = ("assertEquals", "assertTrue", "assertFalse", "assertNull", "assert
 _QUALIFIER = "(? (? org . junit . ?) Assert . ?)"
 _ANY_TYPE = "$_ (* . $_ *) (? < $$_ (* , $$_ *) > ?) (* [ ] *)"
 _ANY_VISIBILITY = f"(? (| {' | '.join(VISIBILITIES)} |) ?)"
+_NO_LITERAL = "(?!)"
 # Each number type but int, and the literals that have it.
 _LITERALS_OF = {
     "long": r"\b\d\w*[lL]\b",
     "float": r"\b\d[\d.]*[fF]\b",
     "double": r"\b\d+( ?\. ?\d*[dD]?|[dD])\b",
-    "short": "^$",
-    "byte": "^$",
+    "short": _NO_LITERAL,
+    "byte": _NO_LITERAL,
 }
 _VALUES_WITHOUT_A_TYPE = (
     r"null$",
@@ -54,7 +55,7 @@ class _Pattern(Expressions):
         return [anchor._replace(kind=word.kind, text=word.text) for word in words_of(text)]
 
     def extra(self, at: int, text: str) -> list[Word]:
-        """The same, to stand beside it."""
+        """Words that the code may have beside the word here."""
         return [word._replace(is_extra=True) for word in self.instead(at, text)]
 
     def past_message(self, start: int) -> int:
@@ -132,7 +133,8 @@ def _junit(pattern: _Pattern) -> Iterator[_Allowance]:
         stop = pattern.past_message(at + 2)
         arguments = pattern.outermost(at + 2, pattern.partners.get(at + 1, len(words)))
         commas = sum(words[each] == "," for each in arguments)
-        has_message = stop > at + 2 and commas > (words[at] == "assertEquals")
+        values = 2 if words[at] == "assertEquals" else 1
+        has_message = stop > at + 2 and commas >= values
         allowed = [pattern.own[at + 1], *pattern.extra(at + 1, '(? "..." , ?)')]
         yield _Allowance(at + 1, stop + 1 if has_message else at + 2, allowed)
 
@@ -184,7 +186,9 @@ def pin_declarations(words: Sequence[Word], other_version: Sequence[Word]) -> li
             continue
         if own.text(mine.type) != other.text(its.type):
             pinned = pin(pinned, mine.type)
-        if _is_method(own, mine) and _callers_see(own, mine) != _callers_see(other, its):
+        if _is_method(own, mine) and _visibility_and_parameters(
+            own, mine
+        ) != _visibility_and_parameters(other, its):
             visibility = (at for at in mine.modifiers if own.words[at] in VISIBILITIES)
             pinned = pin(pinned, [*visibility, mine.name + 1])
         if ("final" in own.text(mine.modifiers)) != ("final" in other.text(its.modifiers)):
@@ -209,8 +213,7 @@ def _is_method(pattern: _Pattern, declared: Declaration) -> bool:
     return pattern.words[declared.name + 1] == "("
 
 
-def _callers_see(pattern: _Pattern, method: Declaration) -> list[str]:
-    """A method's visibility and parameters."""
+def _visibility_and_parameters(pattern: _Pattern, method: Declaration) -> list[str]:
     visibility = [word for word in pattern.text(method.modifiers) if word in VISIBILITIES]
     opener = method.name + 1
     return visibility + pattern.words[opener : pattern.partners.get(opener, len(pattern.words))]

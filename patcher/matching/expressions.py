@@ -119,11 +119,11 @@ class Expressions(Words):
             return self.words[at - 1] not in PRIMITIVES  # a cast, as in `(int) -x`
         return self.is_value(at) or self.words[at] in ("]", "++", "--")
 
-    def pull_from_left(self, at: int) -> Binding | None:
+    def binding_on_left(self, at: int) -> Binding | None:
         """How tightly the token here holds the expression that follows it."""
         return Binding.NONE if self.words[at] in _BEFORE_AN_EXPRESSION else self.operator(at)
 
-    def pull_from_right(self, at: int) -> Binding | None:
+    def binding_on_right(self, at: int) -> Binding | None:
         """How tightly the token here holds the expression that ends before it."""
         if self.words[at] in _AFTER_AN_EXPRESSION:
             return Binding.NONE
@@ -134,12 +134,11 @@ class Expressions(Words):
 
     def loosest(self, first: int, stop: int) -> Binding | None:
         """The binding of the operator that an expression would fall apart at."""
-        if self.words[first] == "(" and self.partners.get(first) == stop - 1:
-            return self.loosest(first + 1, stop - 1)
         loosest = Binding.PRIMARY
         for at in self.outermost(first, stop):
-            is_cast_operand = self.words[at - 1] == ")" and self.pull_from_right(at) is None
-            if self.words[at] == "new" or (at > first and is_cast_operand):
+            is_cast_operand = self.words[at - 1] == ")" and self.binding_on_right(at) is None
+            is_new_array = self.words[at] == "new" and self.words[at + 2] == "["
+            if is_new_array or (at > first and is_cast_operand):
                 loosest = min(loosest, Binding.UNARY)
             if binding := self.operator(at):
                 loosest = min(loosest, binding)
@@ -151,18 +150,30 @@ class Expressions(Words):
         is_joint = self.words[at] in ("(", "[", ".", "new", "class")
         return is_joint or self.is_value(at) or at in self.type_arguments
 
-    def stands_alone(self, opener: int) -> bool:
+    def are_redundant_parentheses(self, opener: int) -> bool:
         """Whether what these parentheses hold would group in the same way without them."""
-        left = self.pull_from_left(opener - 1)
+        left = self.binding_on_left(opener - 1)
         closer = self.partners.get(opener)
         if left is None or closer is None:
             return False
-        right = self.pull_from_right(closer + 1)
+        right = self.binding_on_right(closer + 1)
+        # Of `((a + b))`, the inner pair goes in any case, so the outer must stand in for it.
+        while self.words[opener + 1] == "(" and self.partners.get(opener + 1) == closer - 1:
+            opener += 1
+            closer -= 1
         inner = self.loosest(opener + 1, closer)
         if right is None or inner is None or inner <= left:
             return False
         groups_from_the_left = inner > Binding.CONDITIONAL
         return inner > right or (inner == right and groups_from_the_left)
+
+    def is_operand(self, first: int, stop: int) -> bool:
+        """Whether these tokens are one expression, as the operators on both sides see them."""
+        left = self.binding_on_left(first - 1) or Binding.NONE
+        right = self.binding_on_right(stop) or Binding.NONE
+        inner = self.loosest(first, stop) or Binding.ASSIGNMENT  # a lambda, or cannot tell
+        groups_from_the_right = left in (Binding.ASSIGNMENT, Binding.CONDITIONAL, Binding.UNARY)
+        return (inner > left or (inner == left and groups_from_the_right)) and inner >= right
 
     def past_primary(self, start: int) -> int | None:
         """Past an operand that has no operator outside brackets, such as `a.b(c)[d]`."""
@@ -171,7 +182,7 @@ class Expressions(Words):
         at = self.past(start)
         while at is not None and self.words[at] in (".", "(", "["):
             at = at + 2 if self.words[at] == "." and self.is_value(at + 1) else self.past(at)
-        return at if at is not None and self.pull_from_right(at) else None
+        return at if at is not None and self.binding_on_right(at) else None
 
     # Declarations.
 

@@ -112,7 +112,7 @@ class Gaps:
         present = set(self._words[max(tokens.start - 1, 0) : tokens.stop + 1])
         if present.isdisjoint(ASSIGNMENTS) and present.isdisjoint(("<=", ">=")):
             return None
-        own = present & scope.spelled | present.intersection(" ".join(names.values()).split())
+        own = present & scope.named | present.intersection(" ".join(names.values()).split())
         return next(filter(self._is_assigned, self._variables(tokens, own)), None)
 
     def _is_assigned(self, at: int) -> bool:

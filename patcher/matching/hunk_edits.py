@@ -14,8 +14,8 @@ from patcher.matching.allowances import ASSERTIONS
 from patcher.matching.hunks import Block
 from patcher.matching.line_edits import (
     HOLE,
-    Found,
     Holes,
+    WordAt,
     edit_line,
     one_line,
     span,
@@ -23,8 +23,9 @@ from patcher.matching.line_edits import (
 )
 from patcher.matching.pattern import Kind, ends_statement, words_of
 from patcher.matching.slips import Slip
-from patcher.matching.versions import declared_in
+from patcher.matching.versions import variables_declared_in
 
+_BEFORE_A_BLOCKS_STATEMENT = re.compile(r"(?:[;{}]|\b(?:case\b[^;{}]*|default\s*):)\Z")
 _ASSERTION = re.compile(rf"\b({'|'.join(ASSERTIONS)})\(")
 
 
@@ -32,7 +33,7 @@ class Editor:
     """The edits for one match. `found` has the code for each of the form's own words."""
 
     def __init__(
-        self, code: Code, lines: Sequence[str], found: Sequence[Found], skipped: Sequence[Place]
+        self, code: Code, lines: Sequence[str], found: Sequence[WordAt], skipped: Sequence[Place]
     ) -> None:
         self._code = code
         self._file = code.place.file
@@ -51,10 +52,12 @@ class Editor:
         for block, following in zip(blocks, [*blocks[1:], None], strict=True):
             old = self._statements(block.removed)
             pairs = self._pairs(old, block.added)
+            self._require_room(block, old, pairs)
             for lines, new in pairs:
                 in_place += edit_line(self._words(lines), self._text(lines), new, holes)
             if pairs:
-                edits += map(edit.delete, map(self._place, old[: -len(pairs)]))
+                unpaired = old[: len(old) - len(pairs)]
+                edits += [edit.delete(self._place(lines)) for lines in unpaired]
             elif old:
                 edits += self._replace(old, block.added, holes, depth)
             else:
@@ -73,7 +76,7 @@ class Editor:
         added = [line for block in blocks for line in block.added]
         new = {
             hole: self._file.unused_name(hole.lstrip("$"), self._code.place)
-            for hole in declared_in(added)
+            for hole in variables_declared_in(added)
             if HOLE.fullmatch(hole)
         }
         runs = {word.text: one_line(at) for word, at in self._found if word.kind is Kind.RUN}
@@ -90,13 +93,13 @@ class Editor:
                 raise Slip("a `-` line must spell out what it removes", self._lines[line])
         return [part for part in parts if self._words(part)]
 
-    def _words(self, lines: range) -> list[Found]:
+    def _words(self, lines: range) -> list[WordAt]:
         """With each word's position counted through all the lines."""
         found = []
         before = 0
         for line in lines:
             own = (each for each in self._found if each.word.line == line)
-            found += [Found(w._replace(position=w.position + before), at) for w, at in own]
+            found += [WordAt(w._replace(position=w.position + before), at) for w, at in own]
             before += len(words_of(self._lines[line]))
         return found
 
@@ -114,7 +117,7 @@ class Editor:
         """The code that new lines go beside, and whether they go after it."""
         above = self._neighbour(block.removed.start - 1)
         below = self._neighbour(block.removed.start)
-        if above and (block.follows or not below):
+        if above and (block.goes_below or not below):
             return above, True
         if below:
             return below, False
@@ -137,23 +140,39 @@ class Editor:
         is_alike = all(_shape(self._text(lines)) == _shape(new) for lines, new in pairs)
         return pairs if is_alike else []
 
+    def _require_room(self, block: Block, old: list[range], pairs: list[tuple[range, str]]) -> None:
+        """Only a block can take more statements or fewer, or an `if` with no risk to an `else`."""
+        extent = self._extent(block)
+        if self._code.cuts_a_declaration(extent.start, extent.end):
+            raise Decline(f"line {extent.line} declares several variables at once")
+        is_in_place = pairs and len(pairs) == len(old)
+        if is_in_place and all(_has_if(self._text(was)) == _has_if(new) for was, new in pairs):
+            return
+        statement = self._place(old[0]) if old else self._anchor(block)[0]
+        if not old and block.goes_below and statement.text.endswith("{"):
+            return
+        if not _BEFORE_A_BLOCKS_STATEMENT.search(
+            self._file.skeleton[: statement.start].rstrip()[-200:]
+        ):
+            raise Decline(f"the statement at line {statement.line} has a label, or no braces")
+
     def _replace(
         self, old: list[range], added: list[str], holes: Holes, depth: int
     ) -> Iterator[Edit]:
         places = [self._place(lines) for lines in old]
-        self._require_no_orphan(old, places)
+        self._require_no_users_code(old, places)
         if not added:
             yield from map(edit.delete, places)
             return
         styles = [Style.at(self._file, place.start) for place in places]
         # Comments among the old lines then stay above the new code.
-        kept = -1 if styles[0].indent == styles[-1].indent else 0
-        java = self._in_the_files_words(holes.fill_lines(added), self._words(old[kept]))
+        replaced_at = -1 if styles[0].indent == styles[-1].indent else 0
+        java = self._in_the_files_words(holes.fill_lines(added), self._words(old[replaced_at]))
         levels = depth + _closes(self._text(old[0])) - _closes(added[0])
-        yield from (edit.delete(place) for place in places if place is not places[kept])
-        yield edit.replace_indented(places[kept], java, styles[0].deeper(levels))
+        yield from (edit.delete(place) for place in places if place is not places[replaced_at])
+        yield edit.replace_indented(places[replaced_at], java, styles[0].deeper(levels))
 
-    def _require_no_orphan(self, old: list[range], places: list[Place]) -> None:
+    def _require_no_users_code(self, old: list[range], places: list[Place]) -> None:
         """A user's statement in a block that goes as a whole would run in another way."""
         texts = [self._text(lines) for lines in old]
         for at, (above, below) in enumerate(pairwise(places), 1):
@@ -193,7 +212,7 @@ class Editor:
                     yield Edit(file, at, at + len(unit) * -levels, "")
             at += len(line)
 
-    def _in_the_files_words(self, java: str, replaced: Sequence[Found]) -> str:
+    def _in_the_files_words(self, java: str, replaced: Sequence[WordAt]) -> str:
         """Qualify assertions as the code does, and keep the message of one that they replace."""
         messages = [one_line(at) for word, at in replaced if word.kind is Kind.MESSAGE]
         calls = [*_ASSERTION.finditer(java)]
@@ -218,6 +237,10 @@ def _opened(lines: Sequence[str]) -> int:
     """How many blocks these lines leave open; negative if they close more."""
     texts = [word.text for line in lines for word in words_of(line)]
     return texts.count("{") - texts.count("}")
+
+
+def _has_if(line: str) -> bool:
+    return any(word.text == "if" for word in words_of(line))
 
 
 def _closes(line: str) -> bool:

@@ -23,7 +23,7 @@ class Block(NamedTuple):
 
     removed: range
     added: list[str]
-    follows: bool = False
+    goes_below: bool = False
     """If none go: whether the new lines belong after the line above, or before the one below."""
 
 
@@ -64,8 +64,8 @@ def blocks_at(start: int, hunk: Sequence[Line]) -> list[Block]:
             continue
         for part in _replacements(lines):
             removed = range(at, at + sum(line.mark == "-" for line in part))
-            added = unwrapped("\n".join(line.text for line in part if line.mark == "+"))
-            blocks.append(Block(removed, added.split("\n") if added else [], follows=at > start))
+            added = join_conditions("\n".join(line.text for line in part if line.mark == "+"))
+            blocks.append(Block(removed, added.split("\n") if added else [], goes_below=at > start))
             at = removed.stop
     return blocks
 
@@ -80,6 +80,6 @@ def _replacements(changed: list[Line]) -> Iterator[list[Line]]:
     yield changed[start:]
 
 
-def unwrapped(java: str) -> str:
+def join_conditions(java: str) -> str:
     """Join a line that begins with `&&` or `?` to the one above, to be broken where need be."""
     return re.sub(r"\n +(?=&&|\?)", " ", java)

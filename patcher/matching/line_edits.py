@@ -13,7 +13,15 @@ from patcher.java import JavaFile, Place
 from patcher.java.layout import Style, ends_line, line_start, starts_line
 from patcher.java.tokens import Code, words
 from patcher.matching.expressions import Binding, Expressions
-from patcher.matching.pattern import Kind, Names, Word, is_comment, spaces_before, words_of
+from patcher.matching.pattern import (
+    Kind,
+    Names,
+    Word,
+    is_comment,
+    spaces_before,
+    without_comment,
+    words_of,
+)
 from patcher.matching.slips import Slip
 
 HOLE = re.compile(r"\$+\w+")
@@ -21,7 +29,7 @@ _DOTS = '..."'
 _ATTACHES_TO_THE_LEFT = (",", ")", "]", ";", ".")
 
 
-class Found(NamedTuple):
+class WordAt(NamedTuple):
     word: Word
     at: Place
 
@@ -38,7 +46,8 @@ class Holes(NamedTuple):
         if is_comment(line):
             return line
         margin = line[: len(line) - len(line.lstrip())]
-        return margin + self.fill(line, range(len(words_of(line))))
+        comment = line[len(without_comment(line)) :]
+        return margin + self.fill(line, range(len(words_of(line)))) + comment
 
     def fill(self, line: str, part: range) -> str:
         """Some words of a `+` line, as Java."""
@@ -47,13 +56,15 @@ class Holes(NamedTuple):
 
     def _word(self, line: str, at: int) -> str:
         word = words_of(line)[at]
-        if word.kind is Kind.JAVA:
+        if word.kind is Kind.JAVA or word.text == "|":
             return word.text
         if word.text.endswith("$_") or word.kind not in (Kind.NAME, Kind.RUN):
             raise Slip(f"there is no telling what to write for `{word.text}`", line)
         if word.text not in self.code:
             raise Slip(f"`{word.text}` is in no other line, and is not declared", line)
         code = self.code[word.text]
+        if '"""' in code:
+            raise Decline("the change would move a text block, whose lines must stay as they are")
         is_expression = word.kind is Kind.RUN and not word.text.startswith("$$$")
         return f"({code})" if is_expression and _needs_parentheses(code, line, at) else code
 
@@ -65,8 +76,8 @@ def _needs_parentheses(expression: str, line: str, at: int) -> bool:
         return False
     around = ["x" if word.kind is Kind.RUN else word.java for word in words_of(line)]
     code = Expressions([";", *around[:at], "(", *own, ")", *around[at + 1 :]])
-    pulls = code.pull_from_left(at), code.pull_from_right(at + len(own) + 3)
-    return pulls != (Binding.NONE, Binding.NONE) and not code.stands_alone(at + 1)
+    pulls = code.binding_on_left(at), code.binding_on_right(at + len(own) + 3)
+    return pulls != (Binding.NONE, Binding.NONE) and not code.are_redundant_parentheses(at + 1)
 
 
 class _Part(NamedTuple):
@@ -78,7 +89,7 @@ class _Part(NamedTuple):
     at: Place | None
 
 
-def edit_line(found: Sequence[Found], old: str, new: str, holes: Holes) -> Iterator[Edit]:
+def edit_line(found: Sequence[WordAt], old: str, new: str, holes: Holes) -> Iterator[Edit]:
     own = [each for each in found if not each.word.is_extra]
     parts = _parts(own, old, new)
     if not _are_separate(parts, old):
@@ -93,7 +104,7 @@ def edit_line(found: Sequence[Found], old: str, new: str, holes: Holes) -> Itera
             yield _changed(part, left, right, holes.fill(new, part.new), new)
 
 
-def _parts(found: Sequence[Found], old: str, new: str) -> list[_Part]:
+def _parts(found: Sequence[WordAt], old: str, new: str) -> list[_Part]:
     from difflib import SequenceMatcher  # a clean check edits nothing
 
     a, b = (["" if w.kind is Kind.MESSAGE else w.text for w in words_of(x)] for x in (old, new))
@@ -105,7 +116,7 @@ def _parts(found: Sequence[Found], old: str, new: str) -> list[_Part]:
     return parts
 
 
-def _without_final(code: Sequence[Found]) -> Place:
+def _without_final(code: Sequence[WordAt]) -> Place:
     """A `final` that the matcher passed over is the file's own, and stays."""
     at = span(code)
     modifier = re.match(r"final\s+", at.text)
@@ -131,7 +142,7 @@ def _balance(texts: Sequence[str]) -> int:
     return texts.count("(") - texts.count(")")
 
 
-def _rewritten(found: Sequence[Found], new: str, holes: Holes) -> Edit:
+def _rewritten(found: Sequence[WordAt], new: str, holes: Holes) -> Edit:
     at = span(found)
     has_more = any(word.is_extra and place.text for word, place in found)
     try:
@@ -143,8 +154,8 @@ def _rewritten(found: Sequence[Found], new: str, holes: Holes) -> Edit:
     return edit.replace(at, java)
 
 
-def _kept(part: _Part, found: Sequence[Found], old: str, new: str) -> Iterator[Edit]:
-    """Even so, a message may get a new beginning, and an expression new operators around it."""
+def _kept(part: _Part, found: Sequence[WordAt], old: str, new: str) -> Iterator[Edit]:
+    """In words that stay, a message may get a new beginning, and an expression parentheses."""
     before, after = words_of(old), words_of(new)
     for was, now in zip(part.old, part.new, strict=True):
         code = [each for each in found if each.word.position == was]
@@ -247,19 +258,19 @@ def _laid_out(statement: Place, edits: Sequence[Edit], keeps_line_breaks: bool) 
     was_in_this_style = style.render(one_line(whole)) == whole.text
     if not (is_too_long or (rest and was_in_this_style and not keeps_line_breaks)):
         return None
-    return Edit(file, whole.start, whole.end, style.render(_unwrapped(new)))
+    return Edit(file, whole.start, whole.end, style.render(_on_one_line(new)))
 
 
 def one_line(place: Place) -> str:
-    return _unwrapped(place.text)
+    return _on_one_line(place.text)
 
 
-def _unwrapped(java: str) -> str:
+def _on_one_line(java: str) -> str:
     joined = re.sub(r"(?<=\()\s*[\r\n]\s*|\s*[\r\n]\s*(?=[.),;])", "", java)
     return re.sub(r"\s*[\r\n]\s*", " ", joined)
 
 
-def span(found: Sequence[Found]) -> Place:
+def span(found: Sequence[WordAt]) -> Place:
     """From the first code of these words to the last. Another spelling may have reordered them."""
     places = [at for _, at in found if at.start < at.end] or [found[0].at]
     return Place(places[0].file, min(at.start for at in places), max(at.end for at in places))

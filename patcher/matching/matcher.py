@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from patcher.java.tokens import STATEMENT_ENDS, Code, is_name
+from patcher.matching.expressions import Expressions
 from patcher.matching.gaps import Gaps
 from patcher.matching.pattern import Entry, Kind, Names, Step
 
@@ -15,10 +17,15 @@ _GAP = Kind.GAP
 _LEAP = Kind.LEAP
 _LEAVE = Kind.LEAVE
 _RUN = Kind.RUN
+_OPENERS = ("(", "[", ",", "=", ":", "return")
+_CLOSERS = (")", "]", ",", ";", "(")
 
 
 class Taken(NamedTuple):
-    """A step that matched these tokens, or a statement that was passed over on the way to it."""
+    """A step that matched these tokens, or a statement that was passed over on the way to it.
+
+    With all those before it, through `previous`, it is a trail. `in_order` makes a list of that.
+    """
 
     step: Step
     first: int
@@ -92,7 +99,7 @@ class Matcher:
 
             if step.kind is _LEAVE:
                 trail = Taken(step, at, at, names, trail)
-                names = {hole: name for hole, name in names.items() if hole in step.scope.spelled}
+                names = {hole: name for hole, name in names.items() if hole in step.scope.named}
                 if self._was_tried(step, at, names):
                     return None
             elif taken := self._take(step, at, names, trail):
@@ -180,6 +187,8 @@ class Matcher:
     def _fill_run(self, step: Step, at: int, names: Names) -> Iterator[_Filling]:
         hole = step.text
         for stop in self._run_ends(step, at, names):
+            if not hole.startswith("$$$") and not self._is_an_operand(at, stop):
+                continue
             if hole.endswith("$_"):
                 yield _Filling(stop, names)
                 continue
@@ -195,7 +204,7 @@ class Matcher:
         if is_list and follower in (None, words[start]):
             yield start
         at = checked = start
-        while not self._ends_run(at, is_list) and (stop := self.code.past(at)):
+        while not self._ends_run(at, is_list) and (stop := self._past_in_run(at)):
             at = stop
             if follower in (None, words[stop]):
                 if not self.gaps.only_reads(range(checked, stop), step.scope, names):
@@ -205,9 +214,24 @@ class Matcher:
         self.gaps.spend(at - checked)
 
     def _ends_run(self, at: int, is_list: bool) -> bool:
-        if self._words[at] == "{":
-            return self._words[at - 1] != "->"  # a lambda's body is part of its expression
+        if self._words[at] == "{":  # a lambda's body and an array's elements are in the expression
+            return self._words[at - 1] not in ("->", "]")
         return not is_list and self._words[at] in (";", ",")
+
+    def _past_in_run(self, at: int) -> int | None:
+        """The comma in `new Map<A, B>()` does not end an argument."""
+        if self._words[at] == "<" and self._words[at - 2] == "new":
+            return self._expressions.past(at)
+        return self.code.past(at)
+
+    def _is_an_operand(self, first: int, stop: int) -> bool:
+        """False if an operator beside the tokens takes a part of them: `a + b` in `a + b * 2`."""
+        is_delimited = self._words[first - 1] in _OPENERS and self._words[stop] in _CLOSERS
+        return stop == first + 1 or is_delimited or self._expressions.is_operand(first, stop)
+
+    @cached_property
+    def _expressions(self) -> Expressions:
+        return Expressions(self._words[:-1])
 
 
 def _ignores_final(step: Step) -> bool:
@@ -216,9 +240,13 @@ def _ignores_final(step: Step) -> bool:
 
 def _is_behind_gap(trail: Taken | None, at: int) -> bool:
     """Whether a gap or a leap ends here. It alone then decides what may be passed over."""
-    while trail and trail.first == at and trail.step.kind not in (_GAP, _LEAP):
+    while trail and trail.step.kind is not _LEAP:
+        if trail.first != at:
+            return False
+        if trail.step.kind is _GAP:
+            return True
         trail = trail.previous
-    return bool(trail and (trail.first == at or trail.step.kind is _LEAP))
+    return trail is not None
 
 
 def in_order(last: Taken) -> list[Taken]:

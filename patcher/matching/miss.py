@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from patcher.java import Place
-from patcher.java.tokens import STATEMENT_ENDS, Code, Words
+from patcher.java.tokens import STATEMENT_ENDS, Code, Words, is_name
 from patcher.matching.matcher import Matcher, Taken, Way
 from patcher.matching.pattern import (
     Kind,
@@ -21,7 +21,7 @@ from patcher.matching.pattern import (
 )
 
 LONGEST_QUOTE = 160
-_FEWEST_TELLING_TOKENS = 4  # many statements start alike
+_FEWEST_TOKENS = 4  # many statements start alike
 _LEAST_LIKENESS = 0.5
 _SHOWN_AS_DOTS = (Kind.RUN, Kind.GAP)
 
@@ -32,7 +32,7 @@ class Miss(NamedTuple):
     statements: int
     """How many of the pattern's statements fitted."""
     tokens: int
-    """How many tokens of the next one did, if that is enough to tell."""
+    """How many tokens of the next one did, if that is more than chance."""
     likeness: float
     """The share of the expected line's words that this statement has, if it is most of them."""
     at: int
@@ -41,11 +41,15 @@ class Miss(NamedTuple):
     names: Names
 
     @property
+    def progress(self) -> tuple[float, ...]:
+        return self.statements, self.tokens, self.likeness
+
+    @property
     def nearness(self) -> tuple[float, ...]:
         """In a tie, a step that the stock form requires is the one to show."""
         is_stock = not self.step.scope.is_changed
         is_required = not self.step.is_optional
-        return self.statements, self.tokens, self.likeness, self.at, is_stock, is_required
+        return *self.progress, self.at, is_stock, is_required
 
 
 def nearest_miss(matcher: Matcher) -> Miss | None:
@@ -85,7 +89,7 @@ def _miss(code: Code, way: Way, statements: int) -> Miss:
     likeness = _likeness(way, code.words[clause.start : clause.stop])
     return Miss(
         statements,
-        tokens if tokens >= _FEWEST_TELLING_TOKENS else 0,
+        tokens if tokens >= _FEWEST_TOKENS else 0,
         likeness if likeness >= _LEAST_LIKENESS else 0,
         clause.start,
         way.step,
@@ -97,7 +101,7 @@ def _likeness(way: Way, found: Sequence[str]) -> float:
     words = _statement_in_line(way.step)
     known = (word for word in words if word.kind is Kind.JAVA or word.text in way.names)
     expected = {way.names.get(word.text, word.text) for word in known} - {"(", ")", ".", "{", ";"}
-    return len(expected.intersection(found)) / len(expected) if len(expected) > 1 else 0
+    return len(expected.intersection(found)) / len(expected) if any(map(is_name, expected)) else 0
 
 
 def _statement_in_line(step: Step) -> list[Word]:
@@ -122,7 +126,9 @@ def found_at(code: Code, miss: Miss) -> Place:
     """The statement, or the head of the block, that differs."""
     at = min(miss.at, len(code.words) - 2)
     written = Code(code.place)
-    clause = written.clause_around(min(code.as_written(at, at + 1).start, len(written.words) - 2))
+    tokens = code.as_written(at, at + 1)
+    # A brace that only the respelled code has stands for the statement that it closes.
+    clause = written.clause_around(tokens.start if tokens else tokens.start - 1)
     return written.between(clause.start, clause.stop)
 
 
@@ -144,13 +150,16 @@ def _as_java(line: str, words: Sequence[Word], names: Names) -> str:
     """Words of a pattern's line, with the first of any alternatives and the code's own names."""
     spaces = spaces_before(line)
     text = ""
-    skipped_depth = 0
+    is_showing = [True]  # for each open group: whether this is its first alternative
     for word in words:
         if word.kind is Kind.FORK:
-            if skipped_depth or (word.text == "|" and text):
-                opens = word.text.startswith("(") or not skipped_depth
-                skipped_depth += opens - word.text.endswith(")")
-        elif not skipped_depth:
+            if word.text.startswith("("):
+                is_showing.append(True)
+            elif word.text == "|":
+                is_showing[-1] = not text  # a line may begin with a later alternative
+            elif len(is_showing) > 1:
+                is_showing.pop()
+        elif all(is_showing):
             is_open = word.kind in _SHOWN_AS_DOTS or word.text == "$_" or is_nested_form(word)
             shown = "..." if is_open else names.get(word.text, word.text.removeprefix("$"))
             text += spaces[word.position] + shown

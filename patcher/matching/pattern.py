@@ -11,6 +11,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
+from patcher.java.masking import mask
 from patcher.java.tokens import STATEMENT_ENDS, TOKEN
 
 Names = Mapping[str, str]
@@ -71,7 +72,7 @@ class Scope(NamedTuple):
     lines: Sequence[str] = ()
     never: frozenset[str] = frozenset()
     """Words and holes that no statement in between may name."""
-    spelled: frozenset[str] = frozenset()
+    named: frozenset[str] = frozenset()
     """The holes and variables that the form, or one around it, names."""
     declared: frozenset[str] = frozenset()
     """The holes that the form declares as variables."""
@@ -117,14 +118,22 @@ NestedForm = Callable[[Word, Step], Step]
 
 @cache
 def words_of(line: str, number: int = 0) -> list[Word]:
+    found = _WORD.findall(without_comment(line))
+    return [Word(_kind(text), text, number, at) for at, text in enumerate(found)]
+
+
+def without_comment(line: str) -> str:
     if is_comment(line):
-        return []
-    return [Word(_kind(text), text, number, at) for at, text in enumerate(_WORD.findall(line))]
+        return ""
+    return mask(line).code.rstrip() if "/" in line else line
 
 
 def spaces_before(line: str) -> list[str]:
     """For each word of a pattern's line: a space if it has one before it."""
-    return [" " if line.endswith(" ", 0, found.start()) else "" for found in _WORD.finditer(line)]
+    return [
+        " " if line.endswith(" ", 0, found.start()) else ""
+        for found in _WORD.finditer(without_comment(line))
+    ]
 
 
 def ends_statement(line: str) -> bool:

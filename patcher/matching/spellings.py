@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from patcher.imports import declared_imports
 from patcher.java import Member, Place
+from patcher.java.names import simple_name
 from patcher.java.tokens import ASSIGNMENTS, STATEMENT_ENDS, Code, Words, is_name
 from patcher.java.variables import locals_of
 from patcher.matching.allowances import with_allowances
@@ -32,7 +33,7 @@ class Reading(Enum):
     AS_WRITTEN = auto()
     WITH_ALLOWANCES = auto()
     RESPELLED = auto()
-    """With the allowances too. It is not enough by itself: a hole can hide what an entry needs."""
+    """With the allowances too. It misses some code that they find: `$$a > $$b` is not flipped."""
 
     def of_code(self, code: Code, member: Member) -> Code:
         return _respelled_code(code, member) if self is Reading.RESPELLED else code
@@ -131,7 +132,7 @@ def _negation(draft: _Draft) -> None:
 def _parentheses(draft: _Draft) -> None:
     """`(a * b) + c` is `a * b + c`."""
     for at in draft.indexes({"("}):
-        if draft.stands_alone(at):
+        if draft.are_redundant_parentheses(at):
             draft.drop(at, draft.partners[at])
 
 
@@ -162,7 +163,10 @@ def _static_imports(draft: _Draft) -> None:
         # A name's own import wins over a wildcard.
         sources = _qualifiers(statics, name) or _qualifiers(statics, "*")
         own_class = next((each for each in imports if each.endswith(f".{owner}")), None)
-        is_owners = all(each == own_class or _is_class(each, owner, own_class) for each in sources)
+        if own_class:
+            is_owners = all(each == own_class for each in sources)
+        else:  # it is in the file's package, or comes by a wildcard
+            is_owners = all(simple_name(each) == owner for each in sources)
         is_declared = any(member.name == name for member in file.outline)
         if sources and is_owners and not is_declared and not _may_be_hidden(name, draft.member):
             draft.drop(at, at + 1)
@@ -172,10 +176,6 @@ def _qualifiers(imports: Iterable[str], name: str) -> list[str]:
     return [each.removesuffix(f".{name}") for each in imports if each.endswith(f".{name}")]
 
 
-def _is_class(full_name: str, simple_name: str, imported: str | None) -> bool:
-    return imported is None and full_name.endswith(f".{simple_name}")
-
-
 def _comparisons(draft: _Draft) -> None:
     """`b > a` is `a < b`, where neither side calls or assigns."""
     for at in draft.indexes(_FLIPPED):
@@ -183,7 +183,7 @@ def _comparisons(draft: _Draft) -> None:
             continue
         first = _operand_edge(draft, at, -1) + 1
         stop = _operand_edge(draft, at, +1)
-        pulls = draft.pull_from_left(first - 1), draft.pull_from_right(stop)
+        pulls = draft.binding_on_left(first - 1), draft.binding_on_right(stop)
         if not all(pull and pull < Binding.COMPARISON for pull in pulls):
             continue
         if _is_plain(draft, range(first, at)) and _is_plain(draft, range(at + 1, stop)):
@@ -296,6 +296,12 @@ class RespelledCode(Code):
             return self._written.between(written.start, written.stop)
         end = self._written.between(written.start - 1, written.start).end
         return Place(self.place.file, end, end)
+
+    def cuts_a_declaration(self, start: int, end: int) -> bool:
+        """In `int a, b;` the two share their type, so neither can be edited by itself."""
+        start = len(self.place.file.code[:start].rstrip()) - 1
+        ends = (self.between(at, at + 1) for at in self.search.indexes(";"))
+        return any(place.text == "," and start <= place.start < end for place in ends)
 
     def as_written(self, first: int, stop: int) -> range:
         """A dropped `)` goes with the token before it, and any other with the token after it."""

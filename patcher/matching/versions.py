@@ -89,7 +89,7 @@ class Version:
                 first = own.start - 1 if self._is_gap(own.start - 1) else own.start
                 for line in range(first, own.stop + 1):
                     rivals.setdefault(line, []).extend(lines)
-                # All that shows such a change is that nothing is there.
+                # With no new line to show the fix, another call here may be the old one, renamed.
                 deletes_a_statement = any(line.endswith(";") for line in other)
                 if only_deletes and deletes_a_statement and not self._is_gap(own.stop):
                     rivals[own.stop].append(frozenset())
@@ -103,13 +103,13 @@ class Version:
 
     @cached_property
     def declared_holes(self) -> frozenset[str]:
-        return frozenset(name for name in declared_in(self.lines) if name.startswith("$"))
+        return frozenset(name for name in variables_declared_in(self.lines) if name.startswith("$"))
 
     @cached_property
     def new_locals(self) -> dict[str, int]:
         """For a changed version: each local that only it declares, and the line that does."""
         (differences,) = self._differences
-        known = declared_in([line for each in differences for line in each.other])
+        known = variables_declared_in([line for each in differences for line in each.other])
         found = {}
         for line in (line for each in differences for line in each.own):
             code = Expressions(word.java for word in words_of(self.lines[line]))
@@ -123,28 +123,35 @@ class Version:
     @cached_property
     def names(self) -> list[str]:
         """The names that any code which fits must have, however it is spelled."""
-        return sorted({word.text for word in self._naming_words}, key=len, reverse=True)
+        return sorted({word.text for word in self._required_names}, key=len, reverse=True)
 
     @cached_property
-    def _naming_words(self) -> list[Word]:
-        return [*naming_words(words_in(self.lines))]
+    def _required_names(self) -> list[Word]:
+        return [*required_names(words_in(self.lines))]
 
     def starts_in(self, code: Words) -> list[int]:
         """Where it could begin in some code: wherever a name of its first statement stands."""
         words = words_in(self.lines)
         lead = int(words[0].text == "}")
         opening = words[lead : Words(word.java for word in words).clause_around(lead).stop]
-        name = next((word.text for word in self._naming_words if word in opening), None)
+        name = next((word.text for word in self._required_names if word in opening), None)
         if name is None or any(word.kind is Kind.FORK for word in opening):
             return code.clause_starts[:-1]
         return [code.clause_around(at).start - lead for at in code.search.indexes(name)]
 
 
 def words_in(lines: Sequence[str]) -> list[Word]:
-    return [word for number, line in enumerate(lines) for word in words_of(line, number)]
+    words = [word for number, line in enumerate(lines) for word in words_of(line, number)]
+    depth = 0
+    for at, word in enumerate(words):
+        if word.kind is Kind.FORK:
+            depth += word.text.startswith("(") - word.text.endswith(")")
+            if word.text == "|" and not depth:  # Java's own operator
+                words[at] = word._replace(kind=Kind.JAVA)
+    return words
 
 
-def declared_in(lines: Sequence[str]) -> set[str]:
+def variables_declared_in(lines: Sequence[str]) -> set[str]:
     """The variables that these lines declare, a lambda's and a catch's included."""
     code = Expressions(word.java for word in words_in(lines))
     words = code.words
@@ -170,7 +177,7 @@ def _outside_groups(words: Iterable[Word]) -> Iterator[Word]:
             yield word
 
 
-def naming_words(words: Sequence[Word]) -> Iterator[Word]:
+def required_names(words: Sequence[Word]) -> Iterator[Word]:
     """Names, without those that a spelling may drop: types, qualifiers and parts of messages."""
     in_message = False
     previous = ""
@@ -187,7 +194,7 @@ def naming_words(words: Sequence[Word]) -> Iterator[Word]:
 def _telling_words(line: str) -> frozenset[str]:
     """What a statement must have to be this line in any spelling. Empty if that says too little."""
     words = words_of(line)
-    names = {word.text for word in naming_words(words)}
+    names = {word.text for word in required_names(words)}
     certain = [*_outside_groups(words)]
     holes = {word.text for word in certain if word.kind is Kind.NAME} - {"$_"}
     marks = {word.text for word in certain} & {*_TELLING_KEYWORDS, *ASSIGNMENTS}

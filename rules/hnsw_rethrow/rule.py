@@ -136,8 +136,8 @@ WALK = Form(
             $graph.seek($$$_);
             ...
             int $next, $last = -1(? , $first = -1 ?);
-            while (($next = $graph.nextNeighbor()) != DocIdSetIterator.NO_MORE_DOCS) {
-              if ($_.get($next) == false) { throw new $Failure("..."); }
+            while (($next = $graph.nextNeighbor()) != (? DocIdSetIterator. ?) NO_MORE_DOCS) {
+              if (!$_.get($next)) { throw new $Failure("..."); }
               (? if ($first == -1) { $first = $next; } ?)
               if ($next < $last) {
                 throw new $Failure("...");

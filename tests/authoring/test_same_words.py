@@ -52,6 +52,16 @@ UNKNOWN = {
 }
 DATE = "import java.util.Date; |Date a;"
 DECLINED = {
+    "shared type": (
+        "void f() { int s = 0; use(s); }",
+        ("int s", "long s"),
+        "void f() { int s = 0, t = 1; use(s); }",
+    ),
+    "between two variables": (
+        "void f() { int s = 0; int t = 0; }",
+        ("0; int", "0; g(); int"),
+        "void f() { int s = 0, t = 0; }",
+    ),
     "var null": (LIST, ("list()", "null"), LIST.replace("List<String>", "var")),
     "swapped import": (DATE, ("util", "sql"), DATE + " Date mine;"),
     "overload": (LOG, (LOG, LOG + " void log(int x) { }"), LOG + " void mine() { log(3); }"),

@@ -86,6 +86,36 @@ EDITS = {
     "a removal": ("  a();\n- b();\n  c();", "a();\nb();\nc();", "a();\nc();"),
     "an unwrapping": ("- f(g($$x));\n+ f($$x);", "f(g(1));", "f(1);"),
     "operators around a hole": ("- f($$x);\n+ f($$x * 2);", "f(a + b);", "f((a + b) * 2);"),
+    "a hole's own operators": (
+        "- x = $$a - $$b;\n+ x = less($$a, $$b);",
+        "x = p - q - r;",
+        "x = less(p - q, r);",
+    ),
+    "a negated hole": (
+        "- if ($$c) {\n+ if (!$$c) {\n    go();",
+        "if (a == b) {\n  go();\n}",
+        "if (!(a == b)) {\n  go();\n}",
+    ),
+    "a looser operator": (
+        "- f($$c);\n+ f($$c && ok());",
+        "f(a || b && ok());",
+        "f((a || b && ok()) && ok());",
+    ),
+    "new objects": (
+        "- f($$a, $$b);\n+ f($$a, $$b, 1);",
+        "f(new Map<A, B>(), new int[] {1});",
+        "f(new Map<A, B>(), new int[] {1}, 1);",
+    ),
+    "after a label": (
+        "- a();\n+ b();",
+        "switch (k) {\n  case 1: a();\n}",
+        "switch (k) {\n  case 1: b();\n}",
+    ),
+    "comments and a bar": (
+        "  a(A | B); // both\n+ b(A | C); // why",
+        "a(A | B);",
+        "a(A | B);\nb(A | C); // why",
+    ),
     "a leap": (
         "  long $start = now();\n@@\n- report(0);\n+ report($start);",
         "long t = now();\nif (a) {\n  report(0);\n}",
@@ -127,10 +157,18 @@ def test_the_edit_and_both_states(bench, kind):
         (WIDEN, "var n = 0;\nuse(n);", "but found `var n = 0;`"),
         (WIDEN, "long n = 0; use(n);\nint m = 0; use(m);", "once, but it fits at lines 3 and 4"),
         (GUARD, "open(x);\ncheck(x);\nclose(x);", "found `check(x);`"),
+        ("- f($$x, 1);\n+ f($$x, 2);", "f(y, 1);\nif (q) { f(z, 2); }", "the code once"),
+        ("- return $$x * 2;\n+ return twice($$x);", "return a + b * 2;", "found `return a + b"),
+        (
+            "  int $s = 0;\n- $s += 1;\n+ $s = up($s);",
+            "int s = 0;\ns = up(s);\nlog();\ns += 1;",
+            "`s += 1;`",
+        ),
+        ("- open($f);\n+ use($f);", "other.open(f);", "found `other.open(f);`"),
         ("  a();\n- b();\n  c();", "a();\nrenamed();\nc();", "expected `b();`"),
-        ("  a();\n- b();\n+ c();", "a();\nb();\nc();", "found `c();`"),
-        ("  a();\n- b();\n+ c();", "a();\nc();\nb();", "found `b();`"),
-        ("- b();\n+ c();\n  d();", "b();\nc();\nd();", "found `"),
+        ("  a();\n- b();\n+ c();", "a();\nb();\nc();", "`c();`"),
+        ("  a();\n- b();\n+ c();", "a();\nc();\nb();", "`b();`"),
+        ("- b();\n+ c();\n  d();", "b();\nc();\nd();", "`b();`"),
         (
             "  a();\n  ...\n- b();\n+ c();",
             "a();\nif (x) continue;\nb();",
@@ -157,6 +195,22 @@ def test_the_edit_and_both_states(bench, kind):
 def test_other_code_is_unknown_and_the_message_says_why(bench, patch, code, says):
     bench.rule(patch)
     assert bench.state(code) == "unknown"
+    assert says in bench.message()
+
+
+@pytest.mark.parametrize(
+    ("patch", "code", "says"),
+    [
+        ("- int $s = 0;\n+ long $s = 0;", "int s = 0, t = 5;", "several variables"),
+        ("- a();\n+ if (r) a();", "if (q) a(); else c();", "no braces"),
+        ("+ a();\n  b();", "outer: b();", "a label"),
+        ("- f($$x);\n+ g($$x);\n+ h();", 'f("""\n  a""");', "text block"),
+        ("- if (a) {\n-   b();\n- }\n+ c();", "if (a) {\n  mine();\n  b();\n}", "among the lines"),
+    ],
+)
+def test_an_edit_that_would_change_other_code_is_declined(bench, patch, code, says):
+    bench.rule(patch)
+    assert bench.state(code) == "affected"
     assert says in bench.message()
 
 
@@ -222,6 +276,11 @@ def test_an_acceptance_covers_the_members_that_the_sites_could_be_in(bench):
         ("  a();\n- ...\n+ b();\n  c();", "...", "must spell out"),
         ("  a((? 1);\n+ b();", "a((? 1);", "never closed"),
         ("  a();\n+ b($$_);", "b($$_);", "`$$_`"),
+        ("- f($$a, $$b);\n+ f($$b, $$a);", "f($$a, $$b);", "told from the bug"),
+        ('- a();\n+ a("Loading...");', 'a("Loading...");', "no telling"),
+        ("@@ -1,2 +1,2 @@\n- a();\n+ b();", "@@ -1,2 +1,2 @@", "stands alone"),
+        ("- a();\n+ b()", "b()", "not whole"),
+        ("  ...\n+ b();", "b();", "needs a line of code"),
         ("+ if (x) {\n  a();", "if (x) {", "do not pair up"),
     ],
 )
