@@ -88,6 +88,7 @@ class Rule:
         summary: str,
         about: str | None,
         recommended: str = "A",
+        default: bool = True,
         caution: str = "",
         paths: Sequence[str] = (),
         commit: Commit | None = None,
@@ -97,6 +98,8 @@ class Rule:
         self.summary = summary
         self.about = (about or summary).strip()
         self.recommended = recommended
+        self.is_default = default
+        """Whether it runs without being named by `--select` or `require`."""
         self.caution = caution
         """One line that holds for every option. `apply` prints it."""
         self.paths = paths

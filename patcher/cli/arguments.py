@@ -103,10 +103,19 @@ def _new(parser: ArgumentParser) -> None:
 
 
 def _choices(parser: ArgumentParser) -> None:
-    _repeatable(parser, "--select", "RULE", "run only this rule")
-    _repeatable(parser, "--ignore", "RULE", "leave this rule out")
+    for flag, text in (
+        ("--select", "run only these rules, or `all`"),
+        ("--ignore", "leave these out"),
+    ):
+        parser.add_argument(
+            flag, action="extend", type=_comma_list, default=[], metavar="RULE,...", help=text
+        )
     _repeatable(parser, "--fix", "[RULE=]LETTER", "use this option, for one rule or for all")
     parser.add_argument("--unsafe", action="store_true", help="allow an unsafe option")
+
+
+def _comma_list(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
 
 
 def _format(parser: ArgumentParser, *formats: str) -> None:

@@ -15,6 +15,7 @@ from patcher.rule import Finding, Option, Rule
 
 # Among the letters by rule name, the key for a bare `--fix A`.
 _EVERY_RULE = ""
+ALL = "all"
 
 
 class TreeChoices(NamedTuple):
@@ -43,6 +44,13 @@ class TreeChoices(NamedTuple):
         return begun(rule, finding) or rule.options[rule.recommended]
 
 
+class _Names(NamedTuple):
+    """A list of rules, as `--select` and `require` give it."""
+
+    named: Sequence[str]
+    has_all: bool
+
+
 class Choices:
     """The flags of one run."""
 
@@ -61,10 +69,12 @@ class Choices:
         self.rule_folders = rule_folders
         """The `--rules` flags, which a command that a message suggests must repeat."""
         self.target_names = {name for rule in rules.values() for name in file_names(rule)}
-        self.selected = {named_rule(rules, name) for name in select}
+        self._select = self._names(select)
+        self.selected = {named_rule(rules, name) for name in self._select.named}
+        """The rules that `--select` gives by name. Each must find a file."""
         self._ignored = list(ignore)
-        wanted = self.selected or set(rules.values())
-        self.rules = [r for r in rules.values() if r in wanted and r.name not in self._ignored]
+        self.rules = self._running(self._select, defaults=not any(self._select))
+        """The rules that run where a tree has no settings."""
         self._flags = TreeChoices(self.rules, _letters(fix, rules, unsafe), unsafe)
         self._use_settings = use_settings
         self._by_tree: dict[tuple[Origin, Path], TreeChoices] = {}
@@ -88,19 +98,40 @@ class Choices:
         for name in self._ignored:
             if name not in self._known_names:
                 raise no_such_rule(self.loaded, name)
+        for rule in filter(self._flags.is_named, self.loaded.values()):
+            if not rule.is_default and rule not in self.in_use() and rule.name not in self._ignored:
+                raise PatcherError(
+                    f"--fix names {rule.name}, which is off: add --select {rule.name}"
+                )
 
     def in_use(self) -> list[Rule]:
         """The rules that run on at least one of the trees that were looked at."""
         trees = self._by_tree.values() or [self._flags]
-        return [rule for rule in self.rules if any(rule in tree.rules for tree in trees)]
+        running = {rule for tree in trees for rule in tree.rules}
+        return [rule for rule in self.loaded.values() if rule in running]
+
+    def _names(self, written: Iterable[str]) -> _Names:
+        names = list(written)
+        named = [name for name in names if name != ALL or name in self.loaded]
+        return _Names(named, has_all=named != names)
+
+    def _running(self, chosen: _Names, *, defaults: bool) -> list[Rule]:
+        return [
+            rule
+            for name, rule in self.loaded.items()
+            if chosen.has_all or name in chosen.named or (defaults and rule.is_default)
+            if name not in self._ignored
+        ]
 
     def _completed_by(self, settings: Settings) -> TreeChoices:
-        if self.selected:  # `--select` wins over the file's `ignore` and `require`
+        if any(self._select):  # `--select` wins over the file's `ignore` and `require`
             rules = self.rules
             required = []
         else:
-            rules = [rule for rule in self.rules if rule.name not in settings.ignore]
-            required = [name for name in settings.require if name not in self._ignored]
+            require = self._names(settings.require)
+            wanted = self._running(require, defaults=True)
+            rules = [rule for rule in wanted if rule.name not in settings.ignore]
+            required = [name for name in require.named if name not in self._ignored]
         letters = {**self._flags.letters, **self._letters_in(settings, rules)}
         return TreeChoices(rules, letters, self._flags.allows_unsafe, required, settings.accepted)
 

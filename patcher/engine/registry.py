@@ -18,11 +18,16 @@ def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     for folder in dict.fromkeys([BUILT_IN, *(Path(folder).resolve() for folder in folders)]):
         for rule in _load_folder(folder):
-            taken = rules.setdefault(rule.name, rule)
-            if taken is not rule:
+            if (taken := rules.get(rule.name)) and not gives_up_its_name(taken):
                 cause = f"the name {rule.name} is taken by {taken.module_path}"
                 raise FileError(rule.module_path, cause)
+            rules[rule.name] = rule
     return rules
+
+
+def gives_up_its_name(rule: Rule) -> bool:
+    """A user's rule may be older than ours. But it must not switch a default rule off."""
+    return is_built_in(rule) and not rule.is_default
 
 
 def named_rule(rules: dict[str, Rule], name: str) -> Rule:

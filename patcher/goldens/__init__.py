@@ -21,5 +21,7 @@ class Verdict(NamedTuple):
 def run_option(
     rule: Rule, letter: str, targets: Sequence[Target], sources: Sources
 ) -> tuple[list[Result], list[Change]]:
-    choices = Choices({rule.name: rule}, fix=[f"{rule.name}={letter}"], unsafe=True)
+    choices = Choices(
+        {rule.name: rule}, select=[rule.name], fix=[f"{rule.name}={letter}"], unsafe=True
+    )
     return combine(examine(targets, choices, sources), choices, sources)

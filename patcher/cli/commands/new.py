@@ -11,6 +11,7 @@ from patcher.authoring.diff import read_diff
 from patcher.authoring.fixture import fixture_files
 from patcher.cli.commands.shared import rule_folders
 from patcher.console import plain, say, warn
+from patcher.engine.choices import ALL
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError, relative, shell_command
 from patcher.files.settings import SETTINGS_FILE
@@ -70,6 +71,8 @@ def _folder(args: Namespace) -> Path:
     folder = Path(folders[0])
     if not re.fullmatch("[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*", name) or len(name) > 40:
         raise PatcherError(f"{name!r}: a name is up to 40 lower-case letters, digits and dashes")
+    if name == ALL:
+        raise PatcherError(f"{ALL!r} stands for every rule, so it cannot name one")
     if taken := load_rules(folders if folder.exists() else []).get(name):
         raise FileError(
             taken.module_path, f"rule {name} exists already, and nothing is overwritten"
