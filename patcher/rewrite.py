@@ -71,7 +71,9 @@ def judge_files(files: Sequence[Located], summary: str) -> Finding:
     if all(part.is_done for part in parts):
         return Finding(State.FIXED, "the change is made", option="A")
     state = State.PARTIAL if any(part.is_done for part in parts) else State.AFFECTED
-    return Finding(state, summary, [part.at for part in parts if part.at])
+    places = [part.at for part in parts if part.at]
+    by_line = {(at.file.path, at.file.position(at.start)[0]): at for at in reversed(places)}
+    return Finding(state, summary, [*reversed(by_line.values())])
 
 
 def _unknown(files: Sequence[Located], message: str, at: Place | None = None) -> Finding:

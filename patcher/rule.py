@@ -64,6 +64,8 @@ class Option(NamedTuple):
     fix: Fix
     danger: str | None
     """What makes the option unsafe, if it is."""
+    drawback: str | None = None
+    """What a user who got it from a bare `--fix LETTER` should know, as in "misses ..."."""
 
 
 class Commit(NamedTuple):
@@ -147,9 +149,11 @@ class Rule:
         self.rests_on = rests_on
         return rests_on
 
-    def option(self, letter: str, title: str, *, danger: str | None = None) -> Callable[[Fix], Fix]:
+    def option(
+        self, letter: str, title: str, *, danger: str | None = None, drawback: str | None = None
+    ) -> Callable[[Fix], Fix]:
         def register(fix: Fix) -> Fix:
-            self.options[letter] = Option(letter, title, fix, danger)
+            self.options[letter] = Option(letter, title, fix, danger, drawback)
             return fix
 
         return register

@@ -18,7 +18,8 @@ _INDENT = " " * 4
 
 def rule_module(name: str, changes: Sequence[FileChange], commit: Commit | None) -> str:
     """A diff of one file gives a rule for every file of that name, and so it has no `paths`."""
-    header = {"name": name, "file": changes[0].name, "summary": f"the {name} change is missing"}
+    summary = f"missing: {commit.subject}" if commit else "the diff's change is missing"
+    header = {"name": name, "file": changes[0].name, "summary": summary}
     unwanted = set()
     if not commit:
         unwanted.add("commit")

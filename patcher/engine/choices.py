@@ -110,6 +110,11 @@ class Choices:
         running = {rule for tree in trees for rule in tree.rules}
         return [rule for rule in self.loaded.values() if rule in running]
 
+    def is_for_every_rule(self, rule: Rule) -> bool:
+        """Whether a rule gets its option from a bare `--fix A`, which was not about it alone."""
+        is_bare = _EVERY_RULE in self._flags.letters and not self._flags.is_named(rule)
+        return is_bare and self.selected != {rule}
+
     def _names(self, written: Iterable[str]) -> _Names:
         names = list(written)
         named = [name for name in names if name != ALL or name in self.loaded]

@@ -219,7 +219,9 @@ def extent(file: JavaFile, tree: Tree) -> list[Member]:
     return [*file.reached_from(found), *(c for checker in found for c in file.callers(checker))]
 
 
-@rule.option("A", "Compare matches only")
+@rule.option(
+    "A", "Compare matches only", drawback="misses two faults that the stock checker catches"
+)
 def compare_matches(file: JavaFile, tree: Tree) -> Steps:
     """
     Walk both scorers' iterator(), and drop the two-phase variables and their tests. This is the

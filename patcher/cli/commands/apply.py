@@ -31,7 +31,7 @@ def run(args: Namespace) -> int:
     )
     remove_leftovers(sources.paths_read)
 
-    announce_options(results)
+    announce_options(results, choices)
     unmet = report_left_alone(results, choices)
     still_open = sum(not result.is_resolved for result in results)
     summary = f"Changed {count(len(changes), 'file')}." if changes else "Nothing changed."
@@ -48,6 +48,9 @@ def _applied(results: list[Result]) -> Iterator[str]:
             option = f"option {result.option.letter} ({result.option.title})"
             for file in result.repair.files:
                 yield f"{plain(relative(file.path))}: {result.rule.name}: applied {option}"
+    rules_by_caution: dict[str, list[str]] = {}
     for rule in dict.fromkeys(result.rule for result in results if result.repair):
         if rule.caution:
-            yield f"{rule.name}: {plain(rule.caution)}"
+            rules_by_caution.setdefault(rule.caution, []).append(rule.name)
+    for caution, names in rules_by_caution.items():
+        yield f"{', '.join(names)}: {plain(caution)}"

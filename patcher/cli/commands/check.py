@@ -15,14 +15,19 @@ def run(args: Namespace) -> int:
     with ExitStack() as cleanup:
         origin = _origin(args, cleanup)
         # A hook runs this on every commit, so git searches the tree while the rest is imported.
-        from patcher.cli.commands.shared import choices_from, rules_without_files, survey
+        from patcher.cli.commands.shared import (
+            choice_flags,
+            choices_from,
+            rules_without_files,
+            survey,
+        )
         from patcher.cli.reports import Report
         from patcher.files.sources import Sources
 
         choices, sources = choices_from(args), Sources(origin)
         results, _ = survey(args.paths, choices, sources)
         idle = rules_without_files(args.paths, results, choices, sources)
-    report = Report(results, choices.rule_folders, idle, args.staged)
+    report = Report(results, choices.rule_folders, idle, args.staged, choice_flags(args))
     if text := import_module(f"patcher.cli.reports.{args.format}").render(report):
         say(text)
     return int(any(result.is_open for result in results))

@@ -18,6 +18,6 @@ def run(args: Namespace) -> int:
     results, changes = plan_changes(args.paths, choices, sources)
     if idle := rules_without_files(args.paths, results, choices, sources):
         warn(f"note:{no_files_note(idle)}")
-    announce_options(results)
+    announce_options(results, choices)
     emit(patch_text(changes))
     return int(report_left_alone(results, choices))

@@ -1,10 +1,11 @@
-import textwrap
 from argparse import Namespace
+from collections.abc import Collection, Iterator
 
 from patcher.cli.commands.shared import rule_folders
 from patcher.cli.reports import explanation
 from patcher.console import paint, plain, plain_lines, say
 from patcher.engine.registry import load_rules, named_rule
+from patcher.rule import Rule
 
 
 def run(args: Namespace) -> int:
@@ -13,9 +14,17 @@ def run(args: Namespace) -> int:
         rule = named_rule(rules, args.rule)
         say(f"{paint(rule.name, 'bold')} ({rule.file}): {plain(rule.summary)}\n")
         say(plain_lines(explanation(rule)))
+        if not rule.is_default:
+            say(f"\nThis rule is off by default. Run it with --select {rule.name}.")
         return 0
-    for rule in rules.values():
-        say(f"{paint(rule.name, 'bold')} ({rule.file}), options {' '.join(rule.options)}")
-        say(textwrap.indent(plain(rule.summary), "    "))
-    say("\nRun `patcher explain RULE` for a rule's options and their trade-offs.")
+    say("\n".join(_table(rules.values())))
+    say("\n`patcher explain RULE` has the details. `--select RULE` runs one that is off.")
     return 0
+
+
+def _table(rules: Collection[Rule]) -> Iterator[str]:
+    width = max(len(rule.name) for rule in rules)
+    yield paint(f"{'Rule':{width}}  Default  Options  Bug", "bold")
+    for rule in sorted(rules, key=lambda rule: not rule.is_default):
+        default, options = "on" if rule.is_default else "off", " ".join(rule.options)
+        yield f"{rule.name:{width}}  {default:7}  {options:7}  {plain(rule.summary)}"

@@ -67,7 +67,7 @@ def _export(
         )
     if report_left_alone(results, choices):
         return 1
-    announce_options(results)
+    announce_options(results, choices)
 
     assert result.option and result.repair
     letter = result.option.letter

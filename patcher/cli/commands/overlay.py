@@ -41,7 +41,7 @@ def run(args: Namespace) -> int:
                 warn(plain(f"Left out {rule.name}: {_why_left_out(rule, results, found)}"))
         if outside := [c.after.path for c in changes if not c.after.path.is_relative_to(framework)]:
             raise PatcherError(f"a fix also changes {outside[0].name}, which is in lucene-core")
-        announce_options(results)
+        announce_options(results, choices)
         unmet = any(result.is_open and not result.repair for result in results)
         unmet |= report_left_alone([r for r in results if r.repair], choices)
         if not changes:

@@ -47,6 +47,14 @@ def choices_from(args: Namespace) -> Choices:
     )
 
 
+def choice_flags(args: Namespace) -> list[str]:
+    """The flags that make another command choose the same rules and options."""
+    flags = ["--select", ",".join(args.select)] if args.select else []
+    flags += ["--ignore", ",".join(args.ignore)] if args.ignore else []
+    flags += [word for choice in args.fix for word in ("--fix", choice)]
+    return flags + ["--unsafe"] * args.unsafe
+
+
 def examine_paths(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Result]:
     targets = find_targets(paths, choices.target_names, sources.origin)
     for top in coverage.tops(map(resolve_given, paths), targets):
@@ -103,8 +111,8 @@ def rules_without_files(
     return [rule for rule in choices.in_use() if rule not in reported]
 
 
-def announce_options(results: Sequence[Result]) -> None:
-    """One line for each rule whose option is unsafe, or is neither recommended nor chosen."""
+def announce_options(results: Sequence[Result], choices: Choices) -> None:
+    """One line for each rule whose option is unsafe, or may not be the one that the user meant."""
     used = dict.fromkeys((r.rule, r.option, r.chosen) for r in results if r.repair)
     for rule, option, chosen in used:
         if option and option.danger:
@@ -113,6 +121,11 @@ def announce_options(results: Sequence[Result]) -> None:
             warn(
                 f"note: {rule.name} finishes option {option.letter}, which the file has in part, "
                 f"and not the recommended {rule.recommended}"
+            )
+        elif option and option.drawback and choices.is_for_every_rule(rule):
+            warn(
+                f"note: option {option.letter} of {rule.name} {option.drawback}; "
+                f"{rule.recommended} is recommended: --fix {rule.name}={rule.recommended}"
             )
 
 

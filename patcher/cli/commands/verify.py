@@ -66,7 +66,7 @@ def run(args: Namespace) -> int:
             path = str(scratch / "lucene")
             released = jars.from_release(args.release, sources_into=Path(path))
         results = examine_paths([path], choices, sources)
-        announce_options(results)
+        announce_options(results, choices)
         idle = rules_without_files([path], results, choices, sources)
         whole = [] if released else [resolve_given(path)]  # a release has two modules only
         lost = {result.rule for result in lost_rules(whole, results, choices, sources.origin)}

@@ -19,6 +19,16 @@ class Report(NamedTuple):
     """The `--rules` flags, which each suggested command repeats."""
     without_files: Sequence[Rule] = ()
     is_staged: bool = False
+    flags: Sequence[str] = ()
+    """The flags that chose the rules and their options."""
+
+
+def apply_command(report: Report) -> str:
+    """The command that fixes all that can be fixed, ready to paste into a shell."""
+    paths = dict.fromkeys(_covering_argument(result) for result in report.results if result.repair)
+    return _command(
+        "apply", report.rule_folders, [*report.flags, *(paths if [*paths] != ["."] else ())]
+    )
 
 
 def fix_command(result: Result, rule_folders: Sequence[str]) -> str:
@@ -96,6 +106,13 @@ def _path_argument(result: Result) -> str:
     # `apply` will not follow a link out of the paths that it is given.
     is_linked = target.path.name != target.found_at.name or not result.finding.is_bug
     return _argument(target.found_at if is_linked else target.path)
+
+
+def _covering_argument(result: Result) -> str:
+    """The PATH that was given, unless a link leads out of it."""
+    target = result.target
+    is_within = target.path.is_relative_to(target.given)
+    return _argument(target.given) if is_within else _path_argument(result)
 
 
 def _argument(path: Path) -> str:

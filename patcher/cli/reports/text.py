@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from operator import itemgetter
 
-from patcher.cli.reports import Report, fix_command, labelled, next_steps, no_files_note, places
+from patcher.cli.reports import Report, apply_command, labelled, next_steps, no_files_note, places
 from patcher.console import count, paint, plain
 from patcher.engine.result import Result
 from patcher.errors import relative
@@ -27,9 +28,11 @@ def render(report: Report) -> str:
         return f"Nothing to check: no selected rule wants any of these files.{note}"
     if not findings:
         return paint(f"No findings in {files}.", "green") + note
+    findings.sort(key=lambda result: min(places(result)))
     lines = [line for result in findings for line in _finding(result, report.rule_folders)]
     fixable = sum(bool(result.repair) or result.is_resolved for result in findings)
-    summary = f"{count(len(findings), 'finding')} in {files}; `patcher apply` fixes {fixable}."
+    command = plain(apply_command(report))
+    summary = f"{count(len(findings), 'finding')} in {files}; `{command}` fixes {fixable}."
     lines.append(summary + note)
     if report.is_staged:
         lines.append("This is what is staged. If you have settled it already, `git add` that.")
@@ -40,13 +43,17 @@ def render(report: Report) -> str:
 
 def _finding(result: Result, rule_folders: Sequence[str]) -> Iterator[str]:
     first, *details = labelled(result, result.finding.message).split("\n")
-    headline = f"{paint(result.rule.name, 'red')} {plain(first)}"
-    for (path, line, column), place in zip_longest(places(result), result.finding.at):
-        yield f"{paint(f'{plain(relative(path))}:{line}:{column}:', 'bold')} {headline}"
+    headline = f" {paint(result.rule.name, 'red')} {plain(first)}"
+    last_path = None
+    for (path, line, column), place in sorted(
+        zip_longest(places(result), result.finding.at), key=itemgetter(0)
+    ):
+        if path != last_path:
+            yield paint(f"{plain(relative(path))}:{line}:{column}:", "bold") + headline
         yield from _excerpt(place, line) if place else ()
+        last_path, headline = path, ""
     yield from (f"    {plain(line)}" for line in details)
-    notes = [("fix", fix_command(result, rule_folders))] if result.repair else []
-    notes += [("no automatic fix", result.declined)] if result.declined else []
+    notes = [("no automatic fix", result.declined)] if result.declined else []
     for label, text in (*notes, *next_steps(result, rule_folders)):
         yield f"  = {paint(f'{label}:', 'bold')} {plain(text)}"
     yield ""
