@@ -8,7 +8,7 @@ from patcher import edit
 from patcher.edit import Edit
 from patcher.errors import Decline
 from patcher.java import Place
-from patcher.java.layout import Style, indentation, next_line
+from patcher.java.layout import Style, indentation, line_start, next_line, starts_line
 from patcher.java.tokens import Code, words
 from patcher.matching.allowances import ASSERTIONS
 from patcher.matching.hunks import Block
@@ -21,7 +21,7 @@ from patcher.matching.line_edits import (
     span,
     with_layout,
 )
-from patcher.matching.pattern import Kind, ends_statement, words_of
+from patcher.matching.pattern import Kind, ends_statement, is_comment, words_of
 from patcher.matching.slips import Slip
 from patcher.matching.versions import variables_declared_in
 
@@ -60,6 +60,7 @@ class Editor:
                 edits += [edit.delete(self._place(lines)) for lines in unpaired]
             elif old:
                 edits += self._replace(old, block.added, holes, depth)
+                edits += self._comments_among(block, old, depth)
             else:
                 edits.append(self._insert(block, holes, depth))
             depth += _opened(block.added) - _opened([self._lines[n] for n in block.removed])
@@ -172,6 +173,23 @@ class Editor:
         yield from (edit.delete(place) for place in places if place is not places[replaced_at])
         yield edit.replace_indented(places[replaced_at], java, styles[0].deeper(levels))
 
+    def _comments_among(self, block: Block, old: list[range], depth: int) -> Iterator[Edit]:
+        """Between lines that go: a comment goes too if a `-` line has it, or else lines up."""
+        file, places = self._file, [self._place(lines) for lines in old]
+        named = [self._lines[line] for line in block.removed if is_comment(self._lines[line])]
+        first, last = (Style.at(file, place.start) for place in (places[0], places[-1]))
+        indent = first.deeper(depth).indent
+        for above, below in pairwise(places):
+            for comment in Place(file, above.end, below.start).comments:
+                text = file.text[comment.start : comment.end]
+                if not starts_line(file.text, comment.start) or "\n" in text:
+                    continue
+                margin = line_start(file.text, comment.start)
+                if any(_is_that_comment(line, text) for line in named):
+                    yield edit.remove(file, comment.start, comment.end, keep=lambda _: False)
+                elif first.indent == last.indent and comment.start - margin > len(indent):
+                    yield Edit(file, margin, comment.start, indent)
+
     def _require_no_users_code(self, old: list[range], places: list[Place]) -> None:
         """A user's statement in a block that goes as a whole would run in another way."""
         texts = [self._text(lines) for lines in old]
@@ -237,6 +255,11 @@ def _opened(lines: Sequence[str]) -> int:
     """How many blocks these lines leave open; negative if they close more."""
     texts = [word.text for line in lines for word in words_of(line)]
     return texts.count("{") - texts.count("}")
+
+
+def _is_that_comment(line: str, comment: str) -> bool:
+    """In a pattern's comment, `...` stands for any text."""
+    return bool(re.fullmatch(".*".join(map(re.escape, line.split("..."))), comment.rstrip()))
 
 
 def _has_if(line: str) -> bool:

@@ -53,6 +53,12 @@ EDITS = {
     "a type": (WIDEN, "final int n = 0; // zero\nuse(n);", "final long n = 0; // zero\nuse(n);"),
     "no final": ("- final int $n = 0;\n+ int $n = 0;", "final int n = 0;", "int n = 0;"),
     "final": ("- int $n = 0;\n+ final int $n = 0;", "int n = 0;", "final int n = 0;"),
+    "comments in a block that goes": (
+        "- if (done()) {\n-   // nothing ... do\n-   return;\n- }\n"
+        "+ await();\n+ lock();\n  work();",
+        "if (done()) {\n  // nothing left to do\n  // mine\n  return;\n}\nwork();",
+        "// mine\nawait();\nlock();\nwork();",
+    ),
     "after a gap": (
         "  open();\n  ...\n+ flush();\n  close();",
         "open();\nwork();\n// done\nclose();",
