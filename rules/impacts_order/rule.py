@@ -1,0 +1,91 @@
+"""CheckIndex.checkImpacts lets two kinds of malformed impacts pass. Within a level, it compares
+each impact with the first, not with the one before, so it accepts (1,1), (3,3), (2,2). Between
+levels, it drops a lower impact that the current higher one does not cover, and never tries it
+again, so it accepts (1,1), (5,5) below (1,1), (2,2). Before 10.4 it also skips the first lower
+impact. A level that understates the one below can make a search skip a competitive hit.
+
+It affects those who vet a postings format of their own with CheckIndex, or with the test framework,
+which calls the same method, in every release since 8.0.0. No format that Lucene ships is known to
+write such impacts.
+"""
+
+from .._checkindex import check_index_rule
+
+# One rule has both sites, because the scan between levels is only right for sorted levels.
+WITHIN_A_LEVEL = """
+      for (int $i = 1; $i < $level.size; ++$i) {
+        int $freq = $level.freqs[$i];
+        long $norm = $level.norms[$i];
+        if ($freq <= $prevFreq || Long.compareUnsigned($norm, $prevNorm) <= 0) {
+          throw new $_($$$_);
+        }
+    +   $prevFreq = $freq;
+    +   $prevNorm = $norm;
+      }
+      @@ or before 10.4
+      for (int $i = 1; $i < $level.size(); ++$i) {
+        Impact $impact = $level.get($i);
+        if ($impact.freq <= $prev.freq || Long.compareUnsigned($impact.norm, $prev.norm) <= 0) {
+          throw new $_($$$_);
+        }
+    +   $prev = $impact;
+      }
+"""
+BETWEEN_LEVELS = """
+      int $low = 0;
+      int $freq = $freqs[0];
+      long $norm = $norms[0];
+      int $high = 1;
+      while ($low < $lowSize) {
+        $lowFreq = $lowFreqs[$low];
+        $lowNorm = $lowNorms[$low];
+        $low++;
+    -   if ($lowFreq <= $freq && Long.compareUnsigned($lowNorm, $norm) >= 0) {
+    -     // previous triggers ... all good
+    -     continue;
+    -   }
+    +   // Both levels are sorted, so an impact that is passed over here covers no later one
+    +   while ($lowFreq > $freq || Long.compareUnsigned($lowNorm, $norm) < 0) {
+          if ($high >= $highSize) {
+            throw new $_($$$_);
+          }
+          $freq = $freqs[$high];
+          $norm = $norms[$high];
+          $high++;
+    +   }
+      }
+      @@ or before 10.4
+      Iterator<Impact> $lower = $_.getImpacts($_ - 1).iterator();
+    - $low = $lower.next();
+      Iterator<Impact> $higher = $_.iterator();
+      Impact $high = $higher.next();
+      while ($lower.hasNext()) {
+        $low = $lower.next();
+    -   if ($low.freq <= $high.freq && Long.compareUnsigned($low.norm, $high.norm) >= 0) {
+    -     // previous triggers ... all good
+    -     continue;
+    -   }
+    +   // Both levels are sorted, so an impact that is passed over here covers no later one
+    +   while ($low.freq > $high.freq || Long.compareUnsigned($low.norm, $high.norm) < 0) {
+          if ($higher.hasNext() == false) {
+            throw new $_($$$_);
+          }
+          $high = $higher.next();
+    +   }
+      }
+"""
+
+rule = check_index_rule(
+    "impacts-order",
+    summary="unsorted impacts pass, and so does a level that understates the one below",
+    about=__doc__,
+    reports="1272 1273",
+    is_stricter=True,
+)
+rule.patch(
+    "Compare neighbours, and find a cover for each lower impact",
+    WITHIN_A_LEVEL,
+    BETWEEN_LEVELS,
+    cost="A segment with such impacts now fails, and so does a test of the format that wrote them."
+    " Both checks still take one pass.",
+)
