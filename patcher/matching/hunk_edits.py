@@ -206,14 +206,18 @@ class Editor:
         style = Style.at(self._file, anchor.start).deeper(
             depth + is_inside - _closes(block.added[0])
         )
+        # A bare `+` sets the new lines off from the code that they go beside.
+        above, below = (style.newline * (not block.added[end].strip()) for end in (0, -1))
         if is_after or anchor.text.startswith("}"):
             at = edit.past_comment(self._file, anchor.end if is_after else anchor.above.start)
-            return Edit(self._file, at, at, style.line_break + style.render(java))
+            return Edit(self._file, at, at, above + style.line_break + style.render(java))
         at = edit.introduction(anchor)
         line_break = (
             Style.at(self._file, anchor.start).deeper(depth + _opened(block.added)).line_break
         )
-        return edit.replace_indented(Place(self._file, at, at), java, style, then=line_break)
+        return edit.replace_indented(
+            Place(self._file, at, at), java, style, then=below + line_break
+        )
 
     def _shift(self, start: int, end: int, levels: int) -> Iterator[Edit]:
         """Indent, or outdent, the lines that begin in this span."""

@@ -89,6 +89,8 @@ EDITS = {
         "work();\n// more\nmore();\ndone();",
         "try {\n  work();\n  // more\n  more();\n  done();\n} finally {\n  close();\n}",
     ),
+    "a blank line above": ("  a();\n+\n+ b();", "a();", "a();\n\nb();"),
+    "a blank line below": ("+ a();\n+\n  b();", "b();", "a();\n\nb();"),
     "a removal": ("  a();\n- b();\n  c();", "a();\nb();\nc();", "a();\nc();"),
     "an unwrapping": ("- f(g($$x));\n+ f($$x);", "f(g(1));", "f(1);"),
     "operators around a hole": ("- f($$x);\n+ f($$x * 2);", "f(a + b);", "f((a + b) * 2);"),
