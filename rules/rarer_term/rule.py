@@ -12,7 +12,8 @@ from typing import NamedTuple
 from patcher import edit
 from patcher.form import Form, Match, fill
 from patcher.imports import Import, is_in_sight
-from patcher.java import JavaFile, Member, Unrecognised
+from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.java.layout import Style, line_start
 from patcher.patch import patch_form
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
@@ -139,6 +140,7 @@ EXEMPT_WITH_CASTS = """
 """
 PACKAGE = "org.apache.lucene.search.similarities."
 MODELS = ("DFRSimilarity", "BasicModelG", "IBSimilarity", "DistributionSPL", "NormalizationH3")
+EXEMPT_MODELS = [model for model in MODELS if not model.endswith("Similarity")]
 
 # Option D's hook, and what each of Lucene's suites answers.
 
@@ -242,6 +244,7 @@ def exempt_models(file: JavaFile, tree: Tree) -> Steps:
         yield from check.comparison.make("A", names)
         yield edit.add_member_after(check.method, fill(names, HELPER, *indri(file), exempt))
         yield from (Import(file, PACKAGE + model) for model in MODELS)
+        yield from qualify_promise(file)
 
 
 @rule.option("B", "Score prevTerm, nothing else", danger="Lucene's own similarity suites then fail")
@@ -351,6 +354,17 @@ def only_check(file: JavaFile) -> Check:
 
 def indri(file: JavaFile) -> list[str]:
     return [EXEMPT_INDRI] if file.mentions("IndriDirichletSimilarity") else []
+
+
+def qualify_promise(file: JavaFile) -> Steps:
+    """The detector does not ask for these words: the code is fixed without them."""
+    if promise := file.body.find_in_comments(PROMISE):
+        *others, last = [*EXEMPT_MODELS, *["IndriDirichletSimilarity"] * len(indri(file))]
+        margin = file.text[line_start(file.text, promise.start) : promise.start]
+        gap = f"{Style.at(file, promise.start).newline}{margin}    "
+        words = f"(except for {', '.join(others)} and {last})"
+        end = Place(file, promise.end, promise.end)
+        yield edit.reword(end, (gap if margin.strip() == "*" else " ") + words)
 
 
 def guard_option(check: Check) -> str | None:

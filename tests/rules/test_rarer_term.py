@@ -38,6 +38,13 @@ def test_exemptions_without_the_right_argument_are_partial_and_completed(target,
     assert target.read_text() == fixed
 
 
+def test_the_promise_names_the_exempt_models_but_need_not(target):
+    (words,) = re.findall(r"down by one(\n   \*       \(except for .*\))\n", fix(target, "A"))
+    assert all(model in words for model in ("BasicModelG", "SPL", "H3", "Indri"))
+    change(target, words, "")
+    assert verdict(RULE, target) == ("fixed", "A")
+
+
 def test_a_hook_without_its_overrides_is_partial_and_completed(target):
     suite = target.with_name("BasicModelTestCase.java")
     stock = suite.read_text()

@@ -31,7 +31,12 @@ public class TestBaseSimilarityTestCase extends LuceneTestCase {
             return new InvertedIdfSimilarity();
           }
         };
-    expectThrows(AssertionError.class, "an inverted IDF was accepted", suite::testRandomScoring);
+    AssertionError error =
+        expectThrows(
+            AssertionError.class, "an inverted IDF was accepted", suite::testRandomScoring);
+    // Of the suite's checks, only the one for rarer terms compares the statistics of two terms.
+    String message = String.valueOf(error.getMessage());
+    assertTrue(message, message.matches("score\\(.*docFreq=.* < score\\(.*docFreq=.*"));
   }
 
   /** Valid, except that it favors common terms. */
