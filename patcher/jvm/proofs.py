@@ -20,7 +20,7 @@ class Scenario(NamedTuple):
     """`package.Class#method`"""
     passed: str
     failed: str
-    """What the table says when the test passes, and when it fails as `failure` describes."""
+    """What the report says when the test passes, and when it fails as `failure` describes."""
     failure: str
     """A regular expression. A failure whose stack trace lacks it is for another reason."""
     shows_bug: bool = False
@@ -61,6 +61,8 @@ class Proof(NamedTuple):
     """For the recommended option's commit message."""
     covers: str = ""
     """A regular expression. The tests say nothing about a finding whose code lacks it."""
+    since: str = "0"
+    """The first Lucene version that has the bug."""
 
     @classmethod
     def of(cls, rule: Rule) -> Proof | None:
@@ -74,6 +76,9 @@ class Proof(NamedTuple):
             proof = cls(path.parent, scenarios, options, **fields)
             for pattern in [proof.covers, *(p for s in scenarios for p in (s.failure, s.covers))]:
                 re.compile(pattern)
+            for version in [proof.since, *(scenario.since for scenario in scenarios)]:
+                if not re.fullmatch(r"\d+(\.\d+)*", version):
+                    raise ValueError(f"since = {version!r} is no version")
         except (ValueError, TypeError, re.error) as error:
             raise FileError(path, str(error)) from None
         return proof

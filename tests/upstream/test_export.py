@@ -89,6 +89,37 @@ def test_the_entry_can_go_under_another_version(repo, version):
     assert (repo / "lucene/CHANGES.txt").read_text().startswith(f"{CHANGES}\n* GITHUB#9: ")
 
 
+@pytest.mark.parametrize(
+    ("rule", "head", "section", "warns"),
+    [
+        ("hnsw-rethrow", "11_0_0", "10.0.0", True),
+        ("hnsw-rethrow", "11_0_0", "11.0.0", False),
+        ("hnsw-rethrow", "10_0_0", "10.0.0", False),  # a fork that took the graph test early
+        ("lockstep", "11_0_0", "10.0.0", False),
+    ],
+)
+def test_an_entry_under_a_version_without_the_bug_gets_a_warning(repo, rule, head, section, warns):
+    (version,) = repo.rglob("Version.java")
+    version.write_text(version.read_text().replace("= LUCENE_11_0_0", f"= LUCENE_{head}") + "\n")
+    letter = RULES[rule].recommended if head == "11_0_0" else "C"
+    flags = ["--fix", letter, "--issue", "9", "--changes-in", section]
+    run = patcher("export", rule, *flags, cwd=commit_all(repo))
+    assert (run.status, "only from 11.0 on" in run.err) == (0, warns)
+
+
+@pytest.mark.parametrize("letter", "AC")
+def test_the_hnsw_entry_says_what_exorcise_now_does(repo, letter):
+    export_and_am(repo, "hnsw-rethrow", "--fix", letter, "--issue", "3")
+    assert "-exorcise drops it" in " ".join((repo / "lucene/CHANGES.txt").read_text().split())
+
+
+def test_a_rule_that_is_off_by_default_needs_only_its_name(tmp_path):
+    shop = Shop(tmp_path)
+    shop.add_rule("one", (SHELF, "int a = 1;", "int a = 2;"), default=False)
+    shop.commit()
+    assert export_and_am(shop.top, "one", "--rules", shop.rules) == [SHELF]
+
+
 def test_the_option_comes_from_the_settings_too(repo):
     (repo / "patcher.toml").write_text('[fix]\nlockstep = "C"\n')
     export_and_am(commit_all(repo), "lockstep")

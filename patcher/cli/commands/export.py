@@ -86,6 +86,8 @@ def _export(
         logs = (folder / "CHANGES.txt" for folder in result.target.path.parents)
         path = next((log for log in logs if at_head(log) is not None), top / "lucene/CHANGES.txt")
         files[path] = _changes(path, at_head(path), entry, args.changes_in)
+        if proof and args.changes_in:
+            _warn_if_unaffected(args.changes_in, rule, proof, tree)
 
     diffs = (
         file_diff(
@@ -123,6 +125,20 @@ def _regression_test(
         raise FileError(path, "HEAD already has a test of this name")
     api = Api(tree.version, lambda name: tree.find(name) is not None)
     return {path: proof.sources(api, letter)[path.name].encode()}
+
+
+def _warn_if_unaffected(version: str, rule: Rule, proof: Proof, tree: Tree) -> None:
+    """HEAD has the bug, so its own version is affected even where a fork brought the bug early."""
+    wanted = _numbers(version)
+    if wanted < _numbers(proof.since) and wanted[:2] != (tree.version or ())[:2]:
+        warn(
+            f"warning: Lucene has the {rule.name} bug only from {proof.since} on, so {version} "
+            "has nothing to fix. Leave out --changes-in to put the entry in the top section."
+        )
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)))
 
 
 def _changes(path: Path, old: bytes | None, entry: str, version: str | None) -> bytes:

@@ -38,14 +38,14 @@ public class TestCheckIndexHnswGraphs extends LuceneTestCase {
 
   public void testNeighborsOutOfOrder() throws IOException {
     try (Directory dir = newIndex(2, 1)) {
-      assertFalse("a broken graph was reported clean", isClean(dir));
+      assertGraphTestFails(dir, "neighbors out of order");
     }
   }
 
   //#if option A
   public void testRepeatedNeighbor() throws IOException {
     try (Directory dir = newIndex(1, 1, 2)) {
-      assertFalse("a broken graph was reported clean", isClean(dir));
+      assertGraphTestFails(dir, "repeated neighbors");
     }
   }
 
@@ -53,7 +53,7 @@ public class TestCheckIndexHnswGraphs extends LuceneTestCase {
   public void testRepeatedNeighborInOldSegment() throws IOException {
     try (Directory dir = newIndex(1, 1, 2)) {
       setSegmentVersion(dir, Version.fromBits(10, 1, 0));
-      assertTrue("a valid graph was reported broken", isClean(dir));
+      assertTrue("a valid graph was reported broken", check(dir).clean);
     }
   }
 
@@ -61,15 +61,23 @@ public class TestCheckIndexHnswGraphs extends LuceneTestCase {
   //#if option C
   public void testRepeatedNeighborIsAllowed() throws IOException {
     try (Directory dir = newIndex(1, 1, 2)) {
-      assertTrue("a valid graph was reported broken", isClean(dir));
+      assertTrue("a valid graph was reported broken", check(dir).clean);
     }
   }
 
   //#endif
-  private static boolean isClean(Directory dir) throws IOException {
+  private static void assertGraphTestFails(Directory dir, String reason) throws IOException {
+    CheckIndex.Status status = check(dir);
+    assertFalse("a broken graph was reported clean", status.clean);
+    Throwable error = status.segmentInfos.get(0).hnswGraphsStatus.error;
+    assertNotNull("the graph test passed", error);
+    assertTrue(error.toString(), error.getMessage().contains(reason));
+  }
+
+  private static CheckIndex.Status check(Directory dir) throws IOException {
     try (CheckIndex checker = new CheckIndex(dir)) {
       checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
-      return checker.checkIndex().clean;
+      return checker.checkIndex();
     }
   }
 
