@@ -48,10 +48,14 @@ class Jars:
     def has_class(self, name: str) -> bool:
         return class_file(name, ".class") in self._entries
 
+    def holder_of(self, name: str) -> Path:
+        """The jar or folder that a class comes from."""
+        return self._entries[class_file(name, ".class")]
+
     def read(self, beside_class: str, entry: str | None = None) -> bytes:
         """A class file, or another entry of the jar that holds it."""
         name = class_file(beside_class, ".class")
-        place = self._entries[name]
+        place = self.holder_of(beside_class)
         return (
             (place if place.is_dir() else zipfile.Path(place)).joinpath(entry or name).read_bytes()
         )
