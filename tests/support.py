@@ -191,6 +191,11 @@ def commit_all(top):
     return top
 
 
+def in_matrix(*values):
+    """A case of a parametrized test that only `pytest -m matrix` runs."""
+    return pytest.param(*values, marks=pytest.mark.matrix)
+
+
 def missing(reason):
     """Skip for want of a tool; in CI, where nothing may go untested, fail."""
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)

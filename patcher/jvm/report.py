@@ -1,7 +1,8 @@
-"""What `verify` prints: a table or JSON, which claims no more than the runs showed."""
+"""What `verify` prints: a summary or JSON, which claims no more than the runs showed."""
 
 import json
 import textwrap
+from itertools import groupby
 from typing import NamedTuple
 
 from patcher.console import count, paint, plain, plain_lines
@@ -11,6 +12,15 @@ from patcher.jvm.runner import Bench
 from patcher.jvm.trial import Row, Status
 
 _COLUMNS = ("rule", "option", "scenario", "before", "after", "verdict")
+# The verdicts that need attention, and what each means.
+_MEANINGS = {
+    "known limit": "this option is known not to pass it",
+    "NOT SHOWN": "this scenario cannot show that the code is fixed",
+    "NOT FIXED": "the bug still shows",
+    "HARM": "the code must pass this scenario, and does not",
+    "CLASH": "it passes with this fix alone, but not beside the other rules' fixes",
+    "ERROR": "the test failed for another reason than the one it is about",
+}
 
 
 class Skip(NamedTuple):
@@ -48,28 +58,16 @@ class Report(NamedTuple):
         holds = {row.result.rule.name for row in self.rows} - proved
         return {word: sorted(r) for word, r in (("Proved", proved), ("Holds", holds)) if r}
 
-    def counts(self) -> dict[str, int]:
-        limits = sum(row.verdict == "known limit" for row in self.rows)
-        failed = sum(not row.is_ok for row in self.rows)
-        return {
-            "passed": len(self.rows) - limits - failed,
-            "known_limits": limits,
-            "failed": failed,
-        }
-
     def text(self) -> str:
-        paragraphs = [_table(self.rows)] if self.rows else []
-        for row in (row for row in self.rows if not row.is_ok):
-            detail = textwrap.indent(plain_lines(_detail(row)), "    ")
-            title = plain(f"{row.result.rule.name}: {row.scenario.name}")
-            paragraphs.append(f"{title}\n{detail or '    it passes without the fix'}")
+        paragraphs = [_table(self.rows, self.unmet)] if self.rows else []
+        paragraphs.append("\n".join(_row_text(r) for r in self.rows if r.verdict in _MEANINGS))
         paragraphs.append("\n".join(map(str, self.skips)))
         paragraphs.append("\n".join(map(_compiled_text, self.compiled)))
         if self.to_accept:
             advice = "The scenarios are samples. If you have read the code and agree, accept it:"
             paragraphs.append("\n    ".join([advice, *map(plain, self.to_accept)]))
         verdicts = (f"{word}: {', '.join(rules)}." for word, rules in self.conclusions().items())
-        passed, limits, failed = self.counts().values()
+        passed, limits, failed = _counts(self.rows).values()
         paragraphs.append(
             f"{' '.join(verdicts)} {count(passed, 'scenario')} passed, "
             f"{count(limits, 'known limit')}, {failed} failed, "
@@ -81,7 +79,7 @@ class Report(NamedTuple):
         report = {
             "proved": not self.failed_rules,
             "verdict": next(iter(self.conclusions())).lower(),
-            "counts": self.counts(),
+            "counts": _counts(self.rows),
             "seed": self.bench.seed,
             "jdk": self.bench.jdk.version,
             "jars": self.bench.jars.origin,
@@ -132,18 +130,49 @@ def _cells(row: Row) -> dict[str, str | None]:
 
 def _detail(row: Row) -> str:
     """The failure that explains the verdict."""
-    broke_before = row.before and row.before.status is Status.ERROR
-    return row.before.detail if row.before and broke_before else row.after.detail
+    if row.before and row.before.status is Status.ERROR:
+        return row.before.detail
+    return (row.clash or row.after).detail
 
 
-def _table(rows: list[Row]) -> str:
-    cells: list[list[str]] = [[*_COLUMNS]]
-    for row in rows:
-        like = {"option": f"like {row.option}"} if is_unrecognised(row.result.finding) else {}
-        cells.append([plain(cell or "-") for cell in (_cells(row) | like).values()])
+def _row_text(row: Row) -> str:
+    title = f'{row.result.rule.name}, "{row.scenario.name}"'
+    if row.after.status is Status.FAILED:
+        title += f": {row.scenario.failed}"
+    line = plain(f"{title} ({row.verdict}: {_MEANINGS[row.verdict]})")
+    if row.is_ok:
+        return line
+    detail = plain_lines(_detail(row)) or "it passes without the fix"
+    return f"{paint(line, 'red')}\n{textwrap.indent(detail, '    ')}"
+
+
+def _table(rows: list[Row], unmet: list[str]) -> str:
+    """A line for each rule."""
+    cells = [["rule", "option", "verdict", "scenarios"]]
+    for result, group in groupby(rows, key=lambda row: row.result):
+        own, name = list(group), result.rule.name
+        like = "like " * is_unrecognised(result.finding)
+        verdict = "proved" if any(row.verdict == "proved" for row in own) else "holds"
+        if name in unmet or not all(row.is_ok for row in own):
+            verdict = "NOT PROVED"
+        cells.append([plain(name), like + plain(own[0].option), verdict, _summary(own)])
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     head, *body = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
-    lines = (
-        line if row.is_ok else paint(line, "red") for row, line in zip(rows, body, strict=True)
-    )
-    return "\n".join([paint(head, "bold"), *lines])
+    return "\n".join([paint(head, "bold"), *body])
+
+
+def _summary(rows: list[Row]) -> str:
+    passed, limits, failed = _counts(rows).values()
+    if rows[0].before:
+        shown = sum(row.verdict == "proved" for row in rows)
+        parts = [f"{passed} passed with the fix, of which {shown} showed the bug without it"]
+    else:
+        parts = [f"{passed} passed on the code as it stands"]
+    parts += [count(limits, "known limit")] * bool(limits) + [f"{failed} failed"] * bool(failed)
+    return "; ".join(parts)
+
+
+def _counts(rows: list[Row]) -> dict[str, int]:
+    limits = sum(row.verdict == "known limit" for row in rows)
+    failed = sum(not row.is_ok for row in rows)
+    return {"passed": len(rows) - limits - failed, "known_limits": limits, "failed": failed}

@@ -30,8 +30,8 @@ class Job:
     target: str
     """The name of the source that the tests are about."""
     tests: Sequence[str]
-    is_edited: bool
-    """Whether a fix was made in memory. Code as it stands never runs beside such a fix."""
+    variant: int = 0
+    """Which fixes were made in memory, with 0 for none. Two variants never share a JVM."""
 
 
 class Report(NamedTuple):
@@ -78,7 +78,7 @@ def _batches(jobs: Sequence[Job]) -> list[list[Job]]:
 
 def _agree(job: Job, other: Job) -> bool:
     same_files = all(other.sources.get(name, text) == text for name, text in job.sources.items())
-    return same_files and job.is_edited == other.is_edited
+    return same_files and job.variant == other.variant
 
 
 def _run_together(

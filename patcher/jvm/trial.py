@@ -1,7 +1,8 @@
 """Put a rule's fix on trial: choose its scenarios and the code to run, and judge the outcomes."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from statistics import fmean
@@ -40,12 +41,22 @@ class Outcome(NamedTuple):
         return words.get(self.status, "ERROR")
 
 
+class Runs(NamedTuple):
+    standing: Reports
+    fixed: Reports
+    """The same as `standing`, if there is no fix to make."""
+    shared: Reports | None = None
+    """The run beside other fixes, if it failed although no fix fails alone."""
+
+
 class Row(NamedTuple):
     result: Result
     option: str
     scenario: Scenario
     before: Outcome | None
     after: Outcome
+    clash: Outcome | None = None
+    """How it fails beside other rules' fixes, although it passes with its own alone."""
 
     @property
     def verdict(self) -> str:
@@ -58,6 +69,8 @@ class Row(NamedTuple):
             if scenario.unknown_only:
                 return "NOT SHOWN"
             return "NOT FIXED" if scenario.shows_bug else "HARM"
+        if self.clash:
+            return "CLASH"
         state, failed_before = self.result.finding.state, before and before.status is Status.FAILED
         # In a half-made or unsafe fix, the harm that it does is the bug.
         if failed_before and (scenario.shows_bug or state is State.PARTIAL):
@@ -108,14 +121,20 @@ class Trial:
             raise NoEvidence(str(error)) from None
         for name, text in proof.sources(jars.api).items():
             texts[source_name(JavaFile(Path(name), text))] = text
-        target = source_name(sources[path])
-        self.jobs = [Job(texts, target, tests, is_edited=False)]
-        if edited:
-            fixed = texts | {source_name(file): file.text for file in edited}
-            self.jobs.append(Job(fixed, target, tests, is_edited=True))
+        self.standing = Job(texts, source_name(sources[path]), tests)
 
-    def rows(self, reports: Mapping[Job, Reports]) -> list[Row]:
-        standing, after = reports[self.jobs[0]], reports[self.jobs[-1]]
+    def with_fixes(self, files: Iterable[JavaFile], variant: int) -> Job:
+        fixed = self.standing.sources | {source_name(file): file.text for file in files}
+        return replace(self.standing, sources=fixed, variant=variant)
+
+    def fails_after_fix(self, runs: Runs) -> bool:
+        """Whether a scenario that the fixed code should pass does not."""
+        return not isinstance(runs.standing, CompileError) and any(
+            row.after.status is not Status.PASSED and not row.is_ok for row in self.rows(runs)
+        )
+
+    def rows(self, runs: Runs) -> list[Row]:
+        standing = runs.standing
         if isinstance(standing, CompileError):
             raise CompileError(
                 f"cannot compile against {self._jars.origin}: build this checkout's own jars, "
@@ -124,7 +143,10 @@ class Trial:
 
         def row(letter: str, scenario: Scenario) -> Row:
             before = _outcome(scenario, standing) if self.result.repair else None
-            return Row(self.result, letter, scenario, before, _outcome(scenario, after))
+            after = _outcome(scenario, runs.fixed)
+            shared = _outcome(scenario, runs.shared or runs.fixed)
+            clash = shared if shared.status not in (after.status, Status.PASSED) else None
+            return Row(self.result, letter, scenario, before, after, clash)
 
         tables = [[row(letter, s) for s in some] for letter, some in self._scenarios.items()]
         best = min(tables, key=_shortfall)

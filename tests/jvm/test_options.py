@@ -1,36 +1,55 @@
-"""Every option's proof, on a release of each line."""
+"""Every rule's proof, with every option, on each line of releases."""
+
+import json
 
 import pytest
-from support import RULES, require_jdk
+from support import RULES, in_matrix, patcher, require_jdk, results
 
 from patcher.cli.commands.shared import examine_paths
 from patcher.engine.choices import Choices
 from patcher.files.sources import Sources
 from patcher.jvm.proofs import Proof
-from patcher.jvm.runner import Bench, run_jobs
+from patcher.jvm.runner import Bench
+from patcher.jvm.sharing import run_trials
 from patcher.jvm.trial import Trial
 from patcher.tree import java_level
 
+pytestmark = pytest.mark.jvm
 
-@pytest.mark.jvm
-@pytest.mark.parametrize("version", ["8.0.0", "8.8.1", "9.12.3", "10.5.1"])
+
+def affected(top):
+    return [r["rule"] for r in results("--select=all", top) if r["state"] == "affected"]
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", ["8.0.0", "8.11.4", "9.12.3", "10.5.1"])
 def test_every_option_on_every_line(version, release, tmp_path):
     """Beneath the command, so that all the options share one run of the stock code."""
     top, jars = release(version)
-    trials = {}
-    for name in ["lockstep", "rarer-term"] + ["dropped-error"] * version.startswith("8"):
+    trials, sources = {}, Sources()
+    for name in affected(top):
         for letter in RULES[name].options:
-            choices, sources = Choices(RULES, select=[name], fix=[letter], unsafe=True), Sources()
+            choices = Choices(RULES, select=[name], fix=[letter], unsafe=True)
             (result,) = examine_paths([str(top)], choices, sources)
             trials[name, letter] = Trial(result, Proof.of(RULES[name]), sources, jars)
     bench = Bench(require_jdk(java_level(jars.version)), jars, "5EED", tmp_path)
-    reports = run_jobs([job for trial in trials.values() for job in trial.jobs], bench)
+    runs = run_trials([*trials.values()], sources, bench)
 
     for key, trial in trials.items():
-        rows = trial.rows(reports)
+        rows = trial.rows(runs[trial])
         wrong = [(row.scenario.name, row.verdict) for row in rows if not row.is_ok]
         assert wrong == [("Lucene's own models", "HARM")] * (key == ("rarer-term", "B")), key
         assert {row.verdict for row in rows if row.scenario.shows_bug} == {"proved"}, key
         # The documented misses are exactly what is measured.
         limits = sum(row.verdict == "known limit" for row in rows)
         assert limits == {("lockstep", "A"): 3, ("lockstep", "B"): 2}.get(key, 0), key
+
+
+@pytest.mark.parametrize("version", [*map(in_matrix, ["8.0.0", "9.12.3"]), "10.5.1"])
+def test_every_proof_holds_with_all_the_fixes_together(version, checkout):
+    top = checkout(version)
+    fixed = affected(top)
+    assert patcher("apply", "--select=all", top).status == 0
+    run = patcher("verify", "--select=all", "--format=json", "--seed=5EED", top)
+    assert run.status == 0, run.out + run.err
+    assert {row["rule"] for row in json.loads(run.out)["results"]} >= set(fixed)

@@ -128,6 +128,7 @@ def test_every_kind_of_class_is_guarded(release, load, tmp_path):
 
 
 @pytest.mark.jvm
+@pytest.mark.matrix
 def test_a_maven_projects_tests_fail_without_the_jar_and_pass_with_it(
     release, with_maven, group, tmp_path
 ):
@@ -153,7 +154,7 @@ def test_a_maven_projects_tests_fail_without_the_jar_and_pass_with_it(
     assert missing.returncode == 1
     assert f"{group}:lucene-fixes:jar:9.12.3" in missing.text
 
-    build, install = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
+    build, install = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)[:2]
     run = patcher(*shlex.split(build)[1:], cwd=tmp_path)
     assert run.status == 0, run.err
     (tmp_path / "pom.xml").write_text(POM.format(dependency))

@@ -8,6 +8,8 @@ import pytest
 from support import change, patcher
 from toy_rules import SHELF, TILL, Shop
 
+from patcher.jvm.jdk import Jdk
+
 pytestmark = pytest.mark.jvm
 
 TEST = """\
@@ -112,15 +114,39 @@ def test_a_finding_that_is_skipped_fails_the_run(shop):
     assert "Not proved: two." in run.out
 
 
-def test_a_fix_that_does_not_compile_is_not_blamed_on_another_rule(shop):
-    shop.add_rule("two", ("src/shop/till/Till.java", "return 10;", "return ten;"))
-    proof = shop.rules / "proofs/two"
-    proof.mkdir()
-    (proof / "scenarios.toml").write_text(SCENARIOS.replace("TestShelf", "TestTill"))
-    test = "package shop; public class TestTill { @org.junit.Test public void testCount() {} }"
-    (proof / "TestTill.java").write_text(test)
-    rows = json.loads(shop.verify("--format", "json").out)["results"]
-    assert {row["rule"]: row["verdict"] for row in rows} == {"one": "proved", "two": "ERROR"}
+def add_proved_rule(shop, name, swap, check):
+    shop.add_rule(name, swap)
+    proof, suite = shop.rules / "proofs" / name, f"Test{name.title()}"
+    proof.mkdir(exist_ok=True)
+    (proof / "scenarios.toml").write_text(SCENARIOS.replace("TestShelf", suite))
+    body = f'org.junit.Assert.assertTrue("miscount", {check});'
+    test = f"public class {suite} {{ @org.junit.Test public void testCount() {{ {body} }} }}"
+    (proof / f"{suite}.java").write_text(f"package shop; {test}")
+
+
+OTHER, COUNT = "new Shelf().other(null)", "new Shelf().count(null)"
+
+
+@pytest.mark.parametrize(
+    ("swap", "check", "verdicts", "jvms"),
+    [
+        # Independent fixes to one file share a run.
+        (("return 7;", "return 8;"), f"{OTHER} == 8", ["proved", "proved"], 2),
+        # A fix that breaks the shared run takes the blame alone.
+        (("return 7;", "return 8L;"), f"{OTHER} == 8", ["proved", "ERROR"], 2),
+        # Each fix passes alone, and one does not beside the other.
+        (("return 7;", "return 8;"), f"{OTHER} + {COUNT} == 10", ["proved", "CLASH"], 3),
+        # A fix that does nothing gets no credit for another one in its method.
+        (("int b = 1;", "int b = 2 - 1;"), f"{COUNT} == 3", ["proved", "NOT FIXED"], 3),
+    ],
+)
+def test_fixes_share_runs_but_not_verdicts(shop, monkeypatch, swap, check, verdicts, jvms):
+    started, start = [], Jdk.start_java
+    monkeypatch.setattr(Jdk, "start_java", lambda *args: started.append(args) or start(*args))
+    add_proved_rule(shop, "two", (SHELF, *swap), check)
+    run = shop.verify("--format", "json")
+    assert [row["verdict"] for row in json.loads(run.out)["results"]] == verdicts
+    assert (run.status, len(started)) == (verdicts[1] != "proved", jvms)
 
 
 def test_a_proof_gets_both_of_two_files_with_one_name(shop):
@@ -137,7 +163,7 @@ def test_code_that_the_jars_cannot_compile_leaves_the_other_proofs_alone(shop):
     change(shop.top / TILL, "class Till", "class Till extends Missing")
     shop.add_rule("two", (TILL, "return 9;", "return 10;"))
     run = shop.verify()
-    assert (run.status, run.out.splitlines()[1].split()[-1]) == (1, "proved")
+    assert (run.status, run.out.splitlines()[1].split()[2]) == (1, "proved")
     assert "two: the code does NOT compile as it stands" in run.out
     assert "Not proved: two." in run.out
 
@@ -150,7 +176,10 @@ def test_a_fixed_rule_that_only_compiles_neither_fails_the_run_nor_holds(shop):
     assert run.out.splitlines()[-1].startswith("Proved: one. 1 scenario passed")
 
 
-@pytest.mark.parametrize(("old", "new"), [('"miscount"', '"("'), ("passed =", "pased =")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"miscount"', '"("'), ("passed =", "pased ="), ("subject =", 'since = "x"\nsubject =')],
+)
 def test_a_broken_table_is_named(shop, old, new):
     change(shop.proof / "scenarios.toml", old, new)
     run = shop.verify()

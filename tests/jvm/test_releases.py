@@ -10,11 +10,11 @@ from support import (
     assert_java_8,
     change,
     commit_all,
+    in_matrix,
     patcher,
     require_jdk,
     results,
     sh,
-    snapshot,
 )
 
 from patcher.jvm.jdk import QUICK_START
@@ -24,7 +24,9 @@ from patcher.tree import class_file, java_level
 
 pytestmark = pytest.mark.jvm
 
-RELEASES = ["8.0.0", "8.8.1", "8.11.4", "9.0.0", "9.12.3", "10.0.0", "10.5.1"]
+SAMPLE = ["8.8.1", "9.12.3", "10.5.1"]
+OTHERS = ["8.0.0", "8.11.4", "9.0.0", "10.0.0"]
+RELEASES = [*SAMPLE, *map(in_matrix, OTHERS)]
 LINT_ERRORS = ["unusedImport", "unusedLocal", "redundantNullCheck", "unusedPrivateMember"]
 
 
@@ -53,7 +55,7 @@ def tool(resolve_once):
 
 @pytest.fixture
 def build(tool, tmp_path):
-    """Compile files for a release. From 9.0, put them through Lucene's lint too."""
+    """Compile files for a release. From 9.0 Lucene's lint reads them too, and before, javalang."""
     settings = tmp_path / "ecj.prefs"
     settings.write_text(
         "".join(f"org.eclipse.jdt.core.compiler.problem.{e}=error\n" for e in LINT_ERRORS)
@@ -65,6 +67,9 @@ def build(tool, tmp_path):
         if jars.version >= (9, 0, 0):
             tool("format", "--skip-reflowing-long-strings", "-n", "--set-exit-if-changed", *files)
             tool("ecj", f"-{level}", "-d", "none", "-properties", settings, *common)
+        else:
+            for file in files:
+                assert_java_8(file)
 
     return run
 
@@ -87,29 +92,32 @@ def test_states_and_goldens(version, release):
     assert "no entry" not in run.out
 
 
-@pytest.mark.parametrize("letter", "ABCD")
+def affected(top):
+    """The file of each rule whose bug is there."""
+    found = results("--select=all", top, cwd=top)
+    return {r["rule"]: top / r["path"] for r in found if r["state"] == "affected"}
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", [*SAMPLE, *OTHERS])
+def test_every_option_alone_compiles_and_passes_the_lint(version, release, checkout, build):
+    top = checkout(version)
+    for rule, path in affected(top).items():
+        stock = path.read_bytes()
+        for letter in RULES[rule].options:
+            run = patcher("apply", "--select", rule, "--fix", letter, "--unsafe", path)
+            assert "applied option" in run.out, (rule, letter)
+            build([path], release(version)[1])
+            path.write_bytes(stock)
+
+
 @pytest.mark.parametrize("version", RELEASES)
-def test_every_option_compiles_and_passes_the_lint(version, letter, release, checkout, build):
+def test_all_the_fixes_together_compile_and_pass_the_lint(version, release, checkout, build):
     top = checkout(version)
-    affected = [r for r in results(top, cwd=top) if r["state"] == "affected"]
-    chosen = [r for r in affected if letter in RULES[r["rule"]].options]
-    flags = [f"--select={result['rule']}" for result in chosen]
-    run = patcher("apply", *flags, "--fix", letter, "--unsafe", top)
-    assert run.out.count("applied option") == len(chosen) > 0
-    build([top / result["path"] for result in chosen], release(version)[1])
-
-
-@pytest.mark.parametrize("letter", "ABCD")
-@pytest.mark.parametrize("version", [v for v in RELEASES if v.startswith("8.")])
-def test_javalang_takes_every_option_on_java_8(version, letter, checkout):
-    top = checkout(version)
-    before = snapshot(top)
-    flags = [f"--select={rule.name}" for rule in RULES.values() if letter in rule.options]
-    patcher("apply", *flags, "--fix", letter, "--unsafe", top)
-    changed = [name for name, data in snapshot(top).items() if data != before[name]]
-    assert changed
-    for name in changed:
-        assert_java_8(top / name)
+    paths = set(affected(top).values())
+    assert patcher("apply", "--select=all", top).status == 0
+    assert {r["state"] for r in results("--select=all", top)} == {"fixed", "absent"}
+    build(paths, release(version)[1])
 
 
 @pytest.mark.parametrize(
@@ -127,11 +135,12 @@ def test_each_tool_can_fail(release, checkout, build, old, new, complaint):
         build([target], release("9.12.3")[1])
 
 
-@pytest.mark.parametrize("version", ["8.0.0", "9.0.0", "10.5.1"])
+@pytest.mark.matrix
+@pytest.mark.parametrize("version", ["8.0.0", "8.11.4", "9.0.0", "9.12.3", "10.5.1"])
 def test_exported_tests_are_the_verified_ones_and_pass_the_lint(version, release, checkout, build):
     top, jars = commit_all(checkout(version)), release(version)[1]
     tests = []
-    for rule in ["lockstep", "rarer-term"] + ["dropped-error"] * (version == "8.0.0"):
+    for rule in affected(top):
         sh("git", "am", cwd=top, input=patcher("export", rule, top).stdout)
         proof = Proof.of(RULES[rule])
         tests.append(top / "lucene/core/src/test" / class_file(proof.regression))
@@ -150,6 +159,7 @@ def test_the_other_exported_tests_pass_the_lint(rule, letter, release, build, tm
     build([test], jars)
 
 
+@pytest.mark.matrix
 def test_a_rule_from_a_diff_carries_between_releases(release, checkout, tmp_path):
     newest, diff, rules = release("10.5.1")[0], tmp_path / "fix.diff", tmp_path / "rules"
     diff.write_bytes(patcher("diff", "--select", "lockstep", newest).stdout)

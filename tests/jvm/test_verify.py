@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support import GOLDEN, RULES, change, patcher, snapshot
+from support import GOLDEN, RULES, change, in_matrix, patcher, snapshot
 
 pytestmark = pytest.mark.jvm
 
@@ -30,8 +30,15 @@ def test_a_release_is_proved_and_known_limits_are_counted_apart(release):
     done = patcher("verify", "--release", "10.5.1")
     assert done.status == 0, done.out
     assert "Skipped hnsw-rethrow: absent" in done.out
-    passed = len(re.findall(r"(?m)  (proved|holds|no harm)$", done.out))
-    assert done.out.splitlines()[-1].startswith(
+    table, attention, _, last = done.out.split("\n\n")
+    assert [line.split()[:3] for line in table.splitlines()[1:]] == [
+        ["dropped-error", "A", "holds"],
+        ["lockstep", "B", "proved"],
+        ["rarer-term", "A", "proved"],
+    ]
+    assert re.fullmatch(r"(lockstep, .*: missed \(known limit: .*\n?){2}", attention)
+    passed = sum(map(int, re.findall(r"(\d+) passed", table)))
+    assert last.startswith(
         "Proved: lockstep, rarer-term. Holds: dropped-error. "
         f"{passed} scenarios passed, 2 known limits, 0 failed"
     )
@@ -43,7 +50,7 @@ def test_a_fixed_checkout_gets_the_after_half_and_is_not_written_to(checkout):
     before = snapshot(top)
     done = patcher("verify", "--select", "rarer-term", top)
     assert (done.status, snapshot(top)) == (0, before)
-    assert done.out.split("\n")[1].split()[-3:] == ["-", "rejected", "holds"]
+    assert done.out.split("\n")[1].endswith("passed on the code as it stands")
     assert "Lucene 9.12.3 from Maven" in done.out
     assert done.out.splitlines()[-1].startswith("Holds: rarer-term.")
     assert "Proved" not in done.out
@@ -147,7 +154,7 @@ BROKEN = [
 ]
 
 
-@pytest.mark.parametrize("broken", BROKEN)
+@pytest.mark.parametrize("broken", [BROKEN[0], *map(in_matrix, BROKEN[1:])])
 def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, broken):
     top = by_hand(checkout("9.12.3"), {rule: edits for rule, (edits, _) in broken.items()})
     selection = [f"--select={rule}" for rule in broken]
@@ -157,6 +164,7 @@ def test_a_fix_that_is_broken_on_purpose_fails(release, checkout, broken):
     assert {(rule, *row) for rule, (_, row) in broken.items()} <= set(wrong(report))
 
 
+@pytest.mark.matrix
 def test_the_harm_of_an_unsafe_fix_is_what_the_safe_one_is_proved_on(checkout):
     top = checkout("9.12.3")
     patcher("apply", "--select", "rarer-term", "--fix", "B", "--unsafe", top)
@@ -167,6 +175,7 @@ def test_the_harm_of_an_unsafe_fix_is_what_the_safe_one_is_proved_on(checkout):
     ]
 
 
+@pytest.mark.matrix
 def test_option_d_runs_the_trees_own_suites(checkout):
     top = checkout("9.12.3")
     suites = top / "lucene/core/src/test/org/apache/lucene/search/similarities"

@@ -27,7 +27,8 @@ from patcher.jvm.compiling import Compiler
 from patcher.jvm.jdk import Jdk
 from patcher.jvm.proofs import Proof, is_unrecognised
 from patcher.jvm.report import Report, Skip
-from patcher.jvm.runner import Bench, run_jobs
+from patcher.jvm.runner import Bench
+from patcher.jvm.sharing import run_trials
 from patcher.jvm.trial import NoEvidence, Row, Trial
 from patcher.rule import State
 from patcher.tree import VERSION_CLASS, Tree, class_file, java_level
@@ -134,10 +135,10 @@ def _try(plan: _Plan, sources: Sources, bench: Bench) -> list[Row]:
             plan.only_compile(result, str(reason))
     if trials:
         warn(f"Compiling and running on {bench.jars.origin}, {bench.jdk}, seed {bench.seed}...")
-    reports = run_jobs([job for trial in trials for job in trial.jobs], bench)
+    runs = run_trials(trials, sources, bench)
     for trial in trials:
         try:
-            rows += trial.rows(reports)
+            rows += trial.rows(runs[trial])
         except NoEvidence as reason:
             plan.skip(trial.result, str(reason))
     return rows
