@@ -115,9 +115,10 @@ class Shop:
     def run(self, command, *args):
         return patcher(command, "--rules", self.rules, *args, cwd=self.top)
 
-    def paste(self, text, label):
-        """Run the command that a report prints after this label."""
-        words = shlex.split(text.split(f"{label}: ")[1].split("\n")[0])
+    def paste(self, text, label=None):
+        """Run the command that a report prints after this label, or else in its summary."""
+        line = text.split(f"{label}: ")[1].split("\n")[0] if label else text.split("`")[-2]
+        words = shlex.split(line)
         assert words[0] == "patcher"
         return patcher(*words[1:], cwd=self.top)
 

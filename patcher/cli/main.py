@@ -1,21 +1,16 @@
-"""The command line. A command's module is imported only when that command runs."""
+"""The process: its signals and its exit status. It imports little, for the sake of the hook."""
 
 import gc
 import os
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from typing import NoReturn
-
-from patcher.cli.arguments import parse_arguments
-from patcher.console import warn
-from patcher.errors import PatcherError
+from contextlib import suppress
 
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
-def console_script() -> NoReturn:
+def console_script() -> None:
     """`main`, as a process of its own."""
     for number in _STOP_SIGNALS:
         if signal.getsignal(number) is not signal.SIG_IGN:
@@ -28,10 +23,11 @@ def console_script() -> NoReturn:
     try:
         status = main()
     except Exception as crash:  # Python's own exit status, 1, would read as "findings remain"
-        from patcher.engine.crashes import patchers_fault
-
-        warn(f"patcher: error: {patchers_fault(crash)}")
         status = 2
+        with suppress(Exception):
+            from patcher.engine.crashes import patchers_fault
+
+            _fail(patchers_fault(crash))
     gc.freeze()
     for output in (sys.stdout, sys.stderr):
         try:
@@ -50,16 +46,42 @@ def _stop(number: int, frame: object) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        args = parse_arguments(sys.argv[1:] if argv is None else argv)
-        status: int = import_module(f"patcher.cli.commands.{args.command}").run(args)
+        return _run(list(sys.argv[1:] if argv is None else argv))
     except BrokenPipeError:
         return 128 + 13
-    except (PatcherError, OSError) as error:
-        warn(f"patcher: error: {error}")
-        return 2
+    except OSError as error:
+        return _fail(error)
+    except ImportError as error:  # also how a library fails to load for want of memory
+        return _fail(f"cannot load a module: {error}")
     except MemoryError:
-        warn("patcher: error: out of memory")
-        return 2
+        return _fail("out of memory")
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def _run(argv: list[str]) -> int:
+    memo = None
+    if argv[:1] == ["check"] and "--staged" in argv:
+        from patcher.cli.memo import Memo
+
+        if (memo := Memo.open(argv)) and memo.replay():
+            return 0
+    from importlib import import_module
+
+    from patcher.cli.arguments import parse_arguments
+    from patcher.errors import PatcherError
+
+    args = parse_arguments(argv)
+    args.memo = memo
+    try:
+        status: int = import_module(f"patcher.cli.commands.{args.command}").run(args)
+    except PatcherError as error:
+        return _fail(error)
     return status
+
+
+def _fail(cause: object) -> int:
+    from patcher.console import warn
+
+    warn(f"patcher: error: {cause}")
+    return 2

@@ -39,6 +39,8 @@ class RunningRule:
             return
         module = Path(self._rule.module_path)
         line = _culprit(crash, module)
+        if line.is_patchers and isinstance(crash, ImportError):
+            return
         if line.is_patchers:
             rule = f"rule {self._rule.name} ({relative(module)})"
             raise FileError(self._target, f"{rule} failed: {patchers_fault(crash)}") from crash
@@ -59,6 +61,8 @@ class LoadingRule:
         if crash is None or not _is_crash(crash):
             return
         line = _culprit(crash, self._module)
+        if line.is_patchers and isinstance(crash, ImportError):
+            return
         if line.is_patchers:
             raise FileError(self._module, f"cannot load it: {patchers_fault(crash)}") from crash
         raise FileError(self._module, f"broken rule ({line}): {_summary(crash)}") from crash

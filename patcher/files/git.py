@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError
+from patcher.files.git_defaults import GIT, NO_REMOTE
 from patcher.files.process import Process
 
 # The modes of entries that are not plain files. The last is that of a deletion or a conflict.
@@ -29,8 +30,6 @@ _REPOSITORY_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 )
-# The second is for a git that does not know the first.
-_NO_REMOTE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # git exits 0 after some folders and trees that it cannot read, but a target may be in there.
 _INCOMPLETE = rb"(?m)could not open directory|^error: (Could not read|bad tree)"
 
@@ -46,10 +45,8 @@ class Running(Process):
         if "GIT_DIR" not in inherit:
             env |= _variables_for(folder)
         if not may_fetch:
-            env |= _NO_REMOTE
-        # core.fsmonitor names a program, and a tree that is being checked must not choose one.
-        command = ["git", "-c", "core.fsmonitor=false", *arguments]
-        super().__init__(command, cwd=folder, env=env | {"LC_ALL": "C"}, has_input=True)
+            env |= NO_REMOTE
+        super().__init__([*GIT, *arguments], cwd=folder, env=env | {"LC_ALL": "C"}, has_input=True)
         self._folder = folder
 
     def output(self, accept: Collection[int] = (0,), stdin: bytes | None = None) -> bytes:

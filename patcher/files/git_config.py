@@ -6,9 +6,8 @@ from pathlib import Path
 
 from patcher.errors import PatcherError
 from patcher.files import git, submodules
+from patcher.files.git_defaults import RULES_QUESTION
 from patcher.files.process import NotInstalled
-
-_QUESTION = ("config", "-z", "--path", "--get-all", "patcher.rules")
 
 
 def configured_rules(paths: Iterable[Path]) -> list[str]:
@@ -41,7 +40,7 @@ def _values(place: Path) -> list[str]:
         if git.is_top(place):
             raise
         return []  # a plain folder can be checked without git
-    with probe, git.Running(place, *_QUESTION) as question:
+    with probe, git.Running(place, *RULES_QUESTION) as question:
         # `git config` passes over a repository that git refuses, such as another user's.
         try:
             probe.output()

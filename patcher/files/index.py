@@ -1,11 +1,11 @@
 """What `git commit` would record."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from patcher.files import git
-from patcher.files.objects import ObjectStore, new_entries
-from patcher.files.origin import Origin
+from patcher.files.objects import Entry, ObjectStore, new_entries
+from patcher.files.origin import Found, Origin
 from patcher.files.stored import StoredTree
 
 _LISTING = (
@@ -29,6 +29,16 @@ class Index(StoredTree):
         objects.enter_context(listing)
         super().__init__(objects, top, lambda: new_entries(listing.output()))
         self._disk = disk
+        self.names_asked: set[str] = set()
+        """The last part of each path that was looked up, and each name that was searched for."""
+
+    def search(self, path: Path, names: Collection[str], *, nested: bool = True) -> list[Found]:
+        self.names_asked.update(names)
+        return super().search(path, names, nested=nested)
+
+    def _entry(self, name: str) -> Entry | None:
+        self.names_asked.add(name.rpartition("/")[2])
+        return super()._entry(name)
 
     def how_to_fetch(self, paths: Iterable[Path]) -> str | None:
         return self._disk.how_to_fetch(paths)

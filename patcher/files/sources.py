@@ -100,10 +100,6 @@ class Sources:
         """The links by which each target was reached."""
         return self._view.originals.links
 
-    @property
-    def paths_read(self) -> list[Path]:
-        return [path for path, file in self._view.originals.files.items() if file]
-
     def find(self, path: Path) -> JavaFile | None:
         self._view.log.paths[path] = None
         return self._view.changed.get(path) or self._view.originals.find(path)

@@ -5,12 +5,11 @@ are left, in either direction, so a full disk cannot strand the run halfway and 
 each file whole.
 """
 
-import glob
 import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum, auto
 from pathlib import Path
@@ -40,7 +39,7 @@ def replace_files(replacements: Sequence[Replacement]) -> None:
             _require_writable(replacement.path)
     with ExitStack() as cleanup:
         for folder in {replacement.path.parent for replacement in replacements}:
-            if cleanup.enter_context(_locked(folder)) is _Lock.BUSY:
+            if cleanup.enter_context(_claimed(folder)) is _Lock.BUSY:
                 raise FileError(
                     folder, "another patcher is writing here; run again when it is done"
                 )
@@ -67,10 +66,13 @@ def write_files(contents: Mapping[Path, bytes], *, overwrite: bool) -> None:
         if not overwrite and os.path.lexists(path):
             raise FileError(path, "it exists already, and nothing is overwritten")
     with ExitStack() as cleanup:
+        for parent, path in {path.parent: path for path in contents}.items():
+            with _naming(path):
+                parent.mkdir(parents=True, exist_ok=True)
+            cleanup.enter_context(_claimed(parent))
         staged = {}
         for path, data in contents.items():
             with _naming(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
                 folder = tempfile.TemporaryDirectory(_STAGED, ".", path.parent)
                 staged[path] = Path(cleanup.enter_context(folder), path.name)
                 staged[path].write_bytes(data)
@@ -79,15 +81,31 @@ def write_files(contents: Mapping[Path, bytes], *, overwrite: bool) -> None:
                 os.replace(update, path)
 
 
-def remove_leftovers(paths: Iterable[Path]) -> None:
-    """Delete the staged copies of these files that a killed run left behind."""
-    for path in paths:
-        for leftover in path.parent.glob(f".{glob.escape(path.name)}.*{_STAGED}"):
-            with suppress(OSError), _locked(path.parent) as lock:
-                # Without a lock, only its age shows that no run is still using the file.
-                is_old = time.time() - leftover.stat().st_ctime > _LONGEST_RUN_SECONDS
+def remove_leftovers(folder: Path, *, deep: bool) -> None:
+    """Delete what killed runs have staged in a folder, whatever they were writing."""
+    for place, folders, files in os.walk(folder):
+        if any(map(_is_staged, folders + files)):
+            with _claimed(Path(place)):
+                pass
+        folders[:] = [name for name in folders if deep and not name.startswith(".")]
+
+
+def _is_staged(name: str) -> bool:
+    return name.endswith(_STAGED) and name.startswith(".")
+
+
+@contextmanager
+def _claimed(folder: Path) -> Iterator[_Lock]:
+    """Lock a folder, and delete what killed runs have staged in it."""
+    with _locked(folder) as lock:
+        with suppress(OSError):
+            for name in filter(_is_staged, os.listdir(folder)):
+                leftover = folder / name
+                # Without a lock, only its age shows that no run is still using it.
+                is_old = time.time() - leftover.lstat().st_ctime > _LONGEST_RUN_SECONDS
                 if lock is _Lock.HELD or (lock is _Lock.UNAVAILABLE and is_old):
-                    leftover.unlink()
+                    shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+        yield lock
 
 
 @contextmanager

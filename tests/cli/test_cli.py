@@ -112,7 +112,8 @@ def test_each_tree_of_a_run_has_its_own_version(tmp_path):
 
 def test_the_printed_command_fixes_the_finding(tmp_path):
     fixture("lockstep", "main", tmp_path / "-it's $(a) tree")
-    command = patcher("check", cwd=tmp_path).out.split("fix: patcher ")[1].split("\n")[0]
+    report = patcher("check", "./-it's $(a) tree", cwd=tmp_path).out
+    command = report.split("`")[-2].removeprefix("patcher ")
     sh("sh", "-c", f"{shlex.join(PATCHER)} {command}", cwd=tmp_path)
     assert patcher("check", cwd=tmp_path).status == 0
 
@@ -181,6 +182,15 @@ def test_running_out_of_memory_is_an_error_of_the_run(tree, monkeypatch):
 
     monkeypatch.setattr(Path, "read_bytes", exhausted)
     assert patcher("check", tree) == (2, b"", "patcher: error: out of memory\n")
+
+
+@pytest.mark.parametrize("module", ["ast_grep_py", "subprocess", "argparse"])
+def test_a_module_that_cannot_be_loaded_is_an_error_of_the_run(repo, module):
+    script = f"import sys; sys.modules[{module!r}] = None; import patcher.__main__"
+    run = sh(sys.executable, "-c", script, "check", "--staged", cwd=repo, check=False)
+    assert run.returncode == 2
+    assert run.text.startswith("patcher: error: cannot load a module")
+    assert "Traceback" not in run.text
 
 
 def test_a_jar_is_not_passed_over(tmp_path):

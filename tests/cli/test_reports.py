@@ -21,9 +21,8 @@ def test_text_shows_the_place_the_line_and_the_command(tmp_path):
         "   |",
         "55 |         SimScorer rareScorer = model.scorer(boost, field, stats);",
         "   |                                             ^^^^^^^^^^^^^^^^^^^",
-        "  = fix: patcher apply --select rarer-term BaseSimilarityTestCase.java",
         "",
-        "1 finding in 1 file; `patcher apply` fixes 1.",
+        "1 finding in 1 file; `patcher apply --select rarer-term` fixes 1.",
         "",
     ]
 

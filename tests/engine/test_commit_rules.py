@@ -32,7 +32,7 @@ def test_any_part_of_the_tree_gives_one_result_and_the_whole_fix(shop, path, in_
     assert (entry["path"], entry["state"], entry["lines"]) == (SHELF, "affected", [8])
     report = shop.run("check", path).out
     assert f"{TILL}:5:12:" in report
-    assert shop.paste(report, "= fix").status == 0
+    assert shop.paste(report).status == 0
     assert "20" in (shop.top / TILL).read_text()
     assert shop.states() == ["fixed"]
 

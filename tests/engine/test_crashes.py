@@ -100,7 +100,7 @@ def test_an_error_of_patchers_own_passes_unchanged(shop, where):
 
 
 def test_a_crash_outside_any_rule_is_exit_2(shop):
-    script = "from patcher.cli import main; main.parse_arguments = None; main.console_script()"
+    script = "from patcher.cli import main; main._run = None; main.console_script()"
     run = sh(sys.executable, "-c", script, cwd=shop.top, check=False)
     assert run.returncode == 2
     assert "this is a bug in patcher" in run.text

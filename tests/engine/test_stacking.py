@@ -1,6 +1,7 @@
 """Rules that change the same code: `check` promises what `apply` does."""
 
 import json
+import re
 
 import pytest
 from support import change, snapshot
@@ -24,8 +25,8 @@ def test_fixes_of_adjacent_lines_are_not_both_promised(shop, undo):
     shop.add_rule("one", (SHELF, BOTH.format(1, 1), BOTH.format(2, 1)), undo=undo)
     shop.add_rule("two", (SHELF, BOTH.format(1, 1), BOTH.format(1, 2)), undo=undo)
     report = shop.run("check").out
-    assert "2 findings in 1 file; `patcher apply` fixes 1." in report
-    assert (report.count("= fix:"), sarif_fixes(shop)) == (1, ["one"])
+    assert re.search("2 findings in 1 file; `.*` fixes 1", report)
+    assert (report.count("= no automatic fix:"), sarif_fixes(shop)) == (1, ["one"])
     run = shop.run("apply")
     assert (run.status, shop.states()) == (1, ["fixed", "unknown"])
     assert "another rule's fix changes the same code" in run.err
@@ -43,14 +44,14 @@ def test_a_fix_that_would_undo_another_is_declined(shop):
     shop.add_rule("one", (SHELF, "a = 1", "a = 2"), undo=True)
     shop.add_rule("two", (SHELF, "a = 2", "a = 1"), undo=True)
     before = snapshot(shop.top)
-    assert "`patcher apply` fixes 0." in shop.run("check").out
+    assert "` fixes 0." in shop.run("check").out
     assert (shop.run("apply").status, snapshot(shop.top)) == (1, before)
 
 
 def test_one_fix_can_settle_two_rules(shop):
     for name in ("one", "two"):
         shop.add_rule(name, (SHELF, "a = 1", "a = 2"))
-    assert "`patcher apply` fixes 2." in shop.run("check").out
+    assert "` fixes 2." in shop.run("check").out
     assert (shop.run("apply").status, shop.states()) == (0, ["fixed", "fixed"])
 
 
@@ -60,7 +61,7 @@ def test_fixes_that_build_on_each_other_apply_in_one_run(shop, names):
         shop.add_rule(name, (SHELF, f"a = {step}", f"a = {step + 1}"), undo=True, whole=True)
     assert shop.states() == ["affected"] * 3
     assert shop.run("status").out.count("affected") == 3
-    assert "`patcher apply` fixes 3." in shop.run("check").out
+    assert "` fixes 3." in shop.run("check").out
     assert sarif_fixes(shop) == [names[0]]
     assert shop.run("apply").status == 0
     assert "a = 4" in (shop.top / SHELF).read_text()
@@ -73,7 +74,7 @@ def test_fixes_that_build_on_each_other_apply_in_one_run(shop, names):
 def test_the_printed_command_makes_the_earlier_fix_too(shop):
     shop.add_rule("later", (SHELF, "a = 2", "a = 3"), undo=True, whole=True)
     shop.add_rule("sooner", (SHELF, "a = 1", "a = 2"), undo=True, whole=True)
-    assert shop.paste(shop.run("check").out, "= fix").status == 0
+    assert shop.paste(shop.run("check").out).status == 0
     assert shop.states() == ["fixed", "fixed"]
 
 

@@ -8,7 +8,7 @@ import sys
 import tempfile
 
 import pytest
-from support import HITS, INDEX, SIMILARITY, lucene_tree, patcher, sh, snapshot
+from support import HITS, INDEX, SIMILARITY, change, lucene_tree, patcher, sh, snapshot
 
 from patcher.cli.commands import apply
 from patcher.files import writer
@@ -117,6 +117,33 @@ def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_finishes(tree, t
     assert nth > 18
 
 
+def killed(nth, *command, cwd):
+    done = sh(
+        sys.executable, "-B", "-c", KILL_AT_NTH_STEP, str(nth), *command, cwd=cwd, check=False
+    )
+    assert done.returncode == -9
+    assert list(cwd.rglob("*.patcher-staged"))
+
+
+@pytest.mark.parametrize("path", [".", HITS])
+def test_a_run_with_other_options_clears_what_a_killed_one_staged(tree, path):
+    killed(10, "apply", "--select", "rarer-term", "--fix", "D", cwd=tree)
+    assert patcher("apply", "--select", "lockstep", path, cwd=tree).status == 0
+    assert not list(tree.rglob("*.patcher-staged"))
+
+
+@pytest.mark.parametrize("settings", [None, "# ours\n"])
+@pytest.mark.parametrize("is_repeated", [True, False])
+def test_the_next_run_clears_what_a_killed_accept_staged(tree, settings, is_repeated):
+    change(tree / HITS, "assertEquals(fullDoc, doc);", "compare(fullDoc, doc);")
+    if settings:
+        (tree / "patcher.toml").write_text(settings)
+    accept = ["accept", "lockstep", "--reason", "ours"]
+    killed(2 if settings else 1, *accept, cwd=tree)
+    patcher(*(accept if is_repeated else ["apply"]), cwd=tree)
+    assert not list(tree.rglob("*.patcher-staged"))
+
+
 @pytest.mark.parametrize("can_lock", [True, False])
 def test_a_second_run_leaves_the_first_ones_files_alone(tree, monkeypatch, can_lock):
     patcher("apply", "--ignore", "lockstep", tree)
@@ -126,7 +153,7 @@ def test_a_second_run_leaves_the_first_ones_files_alone(tree, monkeypatch, can_l
 
     def after_other_runs(*paths):
         monkeypatch.setattr(os, "replace", replace)
-        writer.remove_leftovers([tree / HITS])  # what a run with nothing to do does
+        writer.remove_leftovers(tree, deep=True)  # what a run with nothing to do does
         if can_lock:
             others.append(patcher("apply", tree))
         replace(*paths)

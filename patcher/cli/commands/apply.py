@@ -16,6 +16,7 @@ from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.files.sources import Sources
 from patcher.files.writer import Replacement, remove_leftovers, replace_files
+from patcher.tree import Tree
 
 
 def run(args: Namespace) -> int:
@@ -29,7 +30,7 @@ def run(args: Namespace) -> int:
     replace_files(
         [Replacement(c.before.path, c.before.encode(), c.after.encode()) for c in changes]
     )
-    remove_leftovers(sources.paths_read)
+    _clean_up_after_killed_runs(results, sources)
 
     announce_options(results, choices)
     unmet = report_left_alone(results, choices)
@@ -40,6 +41,20 @@ def run(args: Namespace) -> int:
     with suppress(OSError):
         say("\n".join([*_applied(results), summary + left + no_files_note(idle)]))
     return int(is_commit_open or unmet or still_open > 0)
+
+
+def _clean_up_after_killed_runs(results: list[Result], sources: Sources) -> None:
+    """They may have had other rules and options, so look wherever any of those could write."""
+    targets = {result.target for result in results if result.has_file}
+    trees = {target.given for target in targets if target.given.is_dir()}
+    for target in targets:
+        lucene_dir = Tree(sources[target.path], sources).lucene_dir
+        if lucene_dir and not any(map(lucene_dir.is_relative_to, trees)):
+            trees.add(lucene_dir)
+    for tree in trees:
+        remove_leftovers(tree, deep=True)
+    for folder in {place for target in targets for place in (target.top, target.path.parent)}:
+        remove_leftovers(folder, deep=False)
 
 
 def _applied(results: list[Result]) -> Iterator[str]:

@@ -1,7 +1,10 @@
+from __future__ import annotations
+
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from patcher.console import say
 from patcher.errors import FileError
@@ -10,40 +13,47 @@ from patcher.files.origin import Origin
 from patcher.files.targets import resolve_given
 from patcher.files.worktree import WorkTree
 
+if TYPE_CHECKING:
+    from patcher.cli.memo import Memo
+
 
 def run(args: Namespace) -> int:
-    with ExitStack() as cleanup:
-        origin = _origin(args, cleanup)
-        # A hook runs this on every commit, so git searches the tree while the rest is imported.
-        from patcher.cli.commands.shared import (
-            choice_flags,
-            choices_from,
-            rules_without_files,
-            survey,
-        )
-        from patcher.cli.reports import Report
-        from patcher.files.sources import Sources
+    first = resolve_given(args.paths[0])
+    if args.staged:
+        return _check_staged(args, _committing_top(first), args.memo)
+    work_tree = WorkTree()
+    with work_tree.listing(first):
+        return _check(args, work_tree)
 
-        choices, sources = choices_from(args), Sources(origin)
-        results, _ = survey(args.paths, choices, sources)
-        idle = rules_without_files(args.paths, results, choices, sources)
+
+def _check_staged(args: Namespace, top: Path, memo: Memo | None) -> int:
+    from patcher.engine.bundle import BUILT_IN
+    from patcher.files.index import Index
+    from patcher.files.objects import ObjectStore
+
+    recording = memo.recording([str(BUILT_IN), *args.rules], args.paths) if memo else nullcontext()
+    with ObjectStore(git.git_dir(top)) as objects:
+        index = Index(objects, top, WorkTree())
+        with recording:
+            status = _check(args, index)
+            if memo and status == 0:
+                memo.found_clean(top, index.names_asked)
+    return status
+
+
+def _check(args: Namespace, origin: Origin) -> int:
+    # git lists the files while these are imported.
+    from patcher.cli.commands.shared import choice_flags, choices_from, rules_without_files, survey
+    from patcher.cli.reports import Report
+    from patcher.files.sources import Sources
+
+    choices, sources = choices_from(args), Sources(origin)
+    results, _ = survey(args.paths, choices, sources)
+    idle = rules_without_files(args.paths, results, choices, sources)
     report = Report(results, choices.rule_folders, idle, args.staged, choice_flags(args))
     if text := import_module(f"patcher.cli.reports.{args.format}").render(report):
         say(text)
     return int(any(result.is_open for result in results))
-
-
-def _origin(args: Namespace, cleanup: ExitStack) -> Origin:
-    first = resolve_given(args.paths[0])
-    if not args.staged:
-        work_tree = WorkTree()
-        cleanup.enter_context(work_tree.listing(first))
-        return work_tree
-    from patcher.files.index import Index
-    from patcher.files.objects import ObjectStore
-
-    top = _committing_top(first)
-    return Index(cleanup.enter_context(ObjectStore(git.git_dir(top))), top, WorkTree())
 
 
 def _committing_top(path: Path) -> Path:

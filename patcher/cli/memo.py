@@ -1,0 +1,218 @@
+"""Remember a clean `check --staged` in git's folder, and repeat it without loading the engine.
+
+A record lists what the run depended on, what it printed, and a digest of all that with its
+content. It counts only while that digest comes out the same.
+
+This runs before anything else is imported. `pathlib`, `typing` and `argparse` alone would add a
+quarter to the hook's time, which is why it starts git itself.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from hashlib import sha256
+
+from patcher.files.git_defaults import GIT, NO_REMOTE, RULES_QUESTION
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_QUESTIONS = (
+    ("ls-files", "-z", "--stage"),
+    RULES_QUESTION,
+    ("rev-parse", "--absolute-git-dir", "--show-toplevel", "--show-superproject-working-tree"),
+)
+# The ids of an empty file. ls-files shows one for `git add -N` too, which stages nothing.
+_EMPTY = (b"e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", b"473a0f4c3be8a93681a267e3b1e9a7dcda118543")
+Record = dict[str, list[str]]
+
+
+class _Unsure(Exception):
+    """The verdict depends on something that no record covers."""
+
+
+_FAILURES = (_Unsure, OSError, ValueError, LookupError, TypeError, RecursionError)
+
+
+class Memo:
+    """For one command line, in the current folder."""
+
+    def __init__(self, argv: Sequence[str]) -> None:
+        self._question = repr([argv, os.getcwd(), _python(), _terminal()])
+        self._git = self._ask_git()
+        self._listing, self._configured, places = self._git
+        # A third line names a superproject, whose config may have rules too.
+        git_dir, top = os.fsdecode(places).splitlines()
+        if not os.path.samefile(top, "."):
+            raise _Unsure
+        # Two digits bound the folder's size, for a hook that passes other file names each time.
+        self._path = os.path.join(git_dir, "patcher", _digest([self._question])[:2])
+        self._names: set[str] | None = None
+
+    @classmethod
+    def open(cls, argv: Sequence[str]) -> Memo | None:
+        """Only at the top, where hooks run: further down, a clone could fake a git folder."""
+        if os.path.lexists(".git"):
+            with suppress(*_FAILURES):
+                return cls(argv)
+        return None
+
+    def replay(self) -> bool:
+        """Print what the last clean run did, if nothing has changed since."""
+        try:
+            with open(self._path, "rb") as file:
+                digest, record = json.load(file)
+            if digest != self._digest(record, _surroundings(record)):
+                return False
+        except _FAILURES:
+            return False
+        for stream, (text,) in (sys.stderr, record["err"]), (sys.stdout, record["out"]):
+            print(text, end="", file=stream, flush=True)
+        return True
+
+    @contextmanager
+    def recording(self, rule_folders: Iterable[str], paths: Iterable[str]) -> Iterator[None]:
+        """Around a full run. It is remembered if it calls `found_clean`."""
+        configured = os.fsdecode(self._configured).split("\0")
+        record = {"folders": [*filter(None, configured), *rule_folders], "paths": [*paths]}
+        before = None
+        with suppress(*_FAILURES):
+            before = _surroundings(record)
+        with redirect_stdout(_Tee(sys.stdout)) as out, redirect_stderr(_Tee(sys.stderr)) as err:
+            yield
+        if self._names is None:
+            return
+        record |= {"names": sorted(self._names), "modules": sorted(_modules())}
+        record |= {"out": [out.text], "err": [err.text]}
+        with suppress(*_FAILURES):
+            if (self._ask_git(), after := _surroundings(record)) == (self._git, before):
+                text = json.dumps([self._digest(record, after), record])
+                os.makedirs(os.path.dirname(self._path), exist_ok=True)
+                with open(self._path, "w", encoding="ascii") as file:
+                    file.write(text)
+
+    def found_clean(self, top: os.PathLike[str], names: Iterable[str]) -> None:
+        """`names` are those of all the files that the run looked for in the index of `top`."""
+        if os.path.samefile(top, "."):
+            self._names = set(names)
+
+    def _digest(self, record: Record, surroundings: str) -> str:
+        entries = _entries_named({os.fsencode(name) for name in record["names"]}, self._listing)
+        modules = map(_content, record["modules"])
+        return _digest([self._question, record, self._configured, surroundings, *entries, *modules])
+
+    @staticmethod
+    def _ask_git() -> list[bytes]:
+        with ExitStack() as cleanup:
+            children = [
+                cleanup.enter_context(
+                    subprocess.Popen(
+                        [*GIT, *question],
+                        env=os.environ | NO_REMOTE,
+                        stdout=subprocess.PIPE,
+                        stderr=subprocess.DEVNULL,
+                    )
+                )
+                for question in _QUESTIONS
+            ]
+            answers = [child.communicate()[0] for child in children]
+        if [child.returncode for child in children] not in ([0, 0, 0], [0, 1, 0]):  # 1: not set
+            raise _Unsure
+        return answers
+
+
+def _entries_named(names: set[bytes], listing: bytes) -> Iterator[bytes]:
+    for entry in listing.split(b"\0")[:-1]:
+        details, _, path = entry.partition(b"\t")
+        if details.startswith(b"160000") or not details.endswith(b" 0"):
+            raise _Unsure  # a submodule has a config of its own, and a conflict may hide one
+        if path.rpartition(b"/")[2] in names:
+            if details[7:].startswith(_EMPTY):
+                raise _Unsure
+            yield entry
+
+
+def _surroundings(record: Record) -> str:
+    """What counts on the disk: the rules, and the file and repository that each PATH leads to."""
+    facts: list[object] = [_digest(_files_in(folder, set())) for folder in record["folders"]]
+    for path in record["paths"]:
+        facts.append(place := os.path.realpath(path))
+        facts.append(os.path.isdir(place))
+        while place not in (os.getcwd(), parent := os.path.dirname(place)):
+            if os.path.lexists(os.path.join(place, ".git")):
+                raise _Unsure
+            place = parent
+    return _digest(facts)
+
+
+def _files_in(folder: str, seen: set[str]) -> Iterator[object]:
+    for name in sorted(set(os.listdir(folder)) - {".git", "__pycache__"}):
+        yield (path := os.path.join(folder, name))
+        if not os.path.isdir(path):
+            yield _content(path)
+        elif not os.path.islink(path):
+            yield from _files_in(path, seen)
+        elif (linked := os.path.realpath(path)) not in seen:  # links may form a loop
+            seen.add(linked)
+            yield from _files_in(linked, seen)
+        else:
+            yield linked
+
+
+def _content(path: str) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
+
+
+def _modules() -> Iterator[str]:
+    """The code that ran: patcher's own, and whatever it or a rule imported."""
+    for name, module in list(sys.modules.items()):
+        path = getattr(module, "__file__", None) or ""
+        if path.endswith(".py") and name.partition(".")[0] not in sys.stdlib_module_names:
+            yield path
+
+
+def _python() -> list[object]:
+    """The folders' names give the versions of compiled packages, which are too large to read."""
+    installed = (name for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder))
+    return [sys.version, sys.path, __file__, sorted(n for n in installed if n.endswith("-info"))]
+
+
+def _terminal() -> list[object]:
+    colour = sys.stdout.isatty() and [os.environ.get("NO_COLOR"), os.environ.get("TERM")]
+    return [colour, sys.stdout.encoding, sys.stderr.encoding]
+
+
+def _digest(facts: Iterable[object]) -> str:
+    digest = sha256()
+    for fact in facts:
+        data = fact if isinstance(fact, bytes) else ascii(fact).encode()
+        digest.update(b"%d:%b" % (len(data), data))
+    return digest.hexdigest()
+
+
+class _Tee:
+    """A stream that keeps a copy of what is written to it."""
+
+    def __init__(self, stream: object) -> None:
+        self._stream: Any = stream
+        self.text = ""
+
+    def write(self, text: str) -> int:
+        self._stream.write(text)
+        self.text += text
+        return len(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._stream, name)
