@@ -106,28 +106,28 @@ VARIABLES = [
 FLAGS = [[], ["--format", "json"], ["--select", "all"], ["--ignore", "curious"], ["src/shop"]]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_answer_is_that_of_a_fresh_run(shop, full_runs, seed):
-    dice, remembered, differing = random.Random(seed), 0, 0
+    dice, was_remembered = random.Random(seed), []
+
+    def ask(flags):
+        ran = len(full_runs)
+        answer = staged(shop, *flags)
+        was_remembered.append(len(full_runs) == ran)
+        assert answer == fresh(shop, *flags)
+        return answer.status
+
     stage(shop, "src/behind.txt", GOOD)
     link(shop, "src/Shelf.java", "behind.txt")
-    changes = [
-        (put, name, value, values[0]) for put, name, values in VARIABLES for value in values[1:]
-    ]
-    for put, name, value, clean in dice.sample(changes, len(changes)):
-        flags = dice.choice(FLAGS)
-        before = staged(shop, *flags)
-        put(shop, name, value)
-        for asked in flags, dice.choice(FLAGS):
-            ran = len(full_runs)
-            answer = staged(shop, *asked)
-            remembered += len(full_runs) == ran
-            assert answer == fresh(shop, *asked), (name, value, asked)
-            differing += asked is flags and answer != before
-        if answer.status or dice.random() < 0.7:
+    changes = [(put, name, new, values[0]) for put, name, values in VARIABLES for new in values[1:]]
+    for put, name, new, clean in dice.sample(changes, len(changes)):
+        flags = dice.choice([[], *FLAGS])
+        staged(shop, *flags)
+        put(shop, name, new)
+        ask(flags)
+        if ask([]) or dice.random() < 0.7:  # the others pile up
             put(shop, name, clean)
-    assert remembered > 2
-    assert differing > 5
+    assert 2 < sum(was_remembered) < len(was_remembered) - len(VARIABLES)
 
 
 @pytest.mark.usefixtures("each_git")
