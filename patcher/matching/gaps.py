@@ -11,6 +11,7 @@ _NO_TEXT = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
 _THROWS = frozenset(["throw", "fail"])
 _JUMPS = frozenset(["return", "break", "continue", "yield", "assumeTrue", "assumeFalse"])
 _PRINT = ("System.out.print", "System.err.print")
+_STANDARD_STREAMS = ("System.out", "System.err")
 _MAKE_TEXT = ("toString", "format", "formatted", "valueOf", "getMessage")
 _WORK_PER_TOKEN = 40
 
@@ -96,7 +97,8 @@ class Gaps:
             return set()
         found = set(self._variables(tokens, variables))
         for at in tokens:
-            if words[at] in wanted or (words[at] in fields and words[at + 1] != "("):
+            is_named = words[at] in wanted or (words[at] in fields and words[at + 1] != "(")
+            if is_named and "".join(words[at - 2 : at + 1]) not in _STANDARD_STREAMS:
                 found.add(at)
         return found.difference(*self._messages(tokens))
 

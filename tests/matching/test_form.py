@@ -84,6 +84,13 @@ def test_a_gap_can_forbid_what_would_be_harmless_elsewhere():
         form("open(); ... not(flush) close();").match(method("open(); flush(); close();"))
 
 
+def test_a_gap_that_forbids_out_lets_a_print_to_the_console_stand():
+    pattern = form("open(); ... not(out) close();")
+    assert pattern.match(method('open(); System.out.println("here"); close();'))
+    with pytest.raises(Unrecognised):
+        pattern.match(method('open(); options.out.println("here"); close();'))
+
+
 def test_it_backs_up_from_a_statement_that_only_looks_right():
     match = form("int $n = -1; use($n);").match(method("int tries = -1; int up = -1; use(up);"))
     assert match["$n"] == "up"
