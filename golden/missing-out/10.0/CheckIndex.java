@@ -1,0 +1,50 @@
+package org.apache.lucene.index;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A fixture with the shape of the index checker's driver in Lucene 10.0. */
+public final class CheckIndex {
+
+  public static class Options {
+    boolean doExorcise;
+    boolean verbose;
+    List<String> onlySegments = new ArrayList<>();
+    PrintStream out;
+  }
+
+  public int doCheck(Options given) throws IOException, InterruptedException {
+    setInfoStream(given.out, given.verbose);
+    Status found = checkIndex(given.onlySegments);
+    if (found.missingSegments) {
+      return 1;
+    }
+    if (found.clean == false) {
+      if (given.doExorcise == false) {
+        given.out.println("A repair would cost " + found.totLoseDocCount + " documents");
+      } else {
+        given.out.println("The repair costs " + found.totLoseDocCount + " documents");
+        given.out.println(
+            "There are three seconds left in which to stop this program, and to keep them all");
+        for (int tick = 1; tick <= 3; tick++) {
+          pause();
+          given.out.println("tick " + tick);
+        }
+        given.out.println("Repairing");
+        exorciseIndex(found);
+        given.out.println("Repaired");
+        given.out.println("Segments dropped: " + found.numBadSegments);
+      }
+    }
+    given.out.println();
+    return found.clean ? 0 : 1;
+  }
+
+  private static void msg(PrintStream out, String line) {
+    if (out != null) {
+      out.println(line);
+    }
+  }
+}

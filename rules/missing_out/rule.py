@@ -1,0 +1,73 @@
+"""Unless `Options.setOut` was called, `doCheck` runs the whole check in silence, and then throws a
+NullPointerException in place of its exit code: its closing lines go straight to the null stream.
+
+It affects code that calls `doCheck` and sets no stream, in every release since 5.5. The command
+line and callers of `checkIndex` are safe.
+"""
+
+from .._checkindex import check_index_rule
+
+rule = check_index_rule(
+    "missing-out",
+    summary="doCheck throws a NullPointerException if no stream was set",
+    about=__doc__,
+    reports="1277",
+)
+
+# The whole method, since one more use of the stream anywhere in it would keep the bug.
+UP_TO_THE_LAST_PRINT = """
+      $$$_ int doCheck(Options $opts) throws $$$_ {
+        ... not(out)
+        setInfoStream($opts.out, $$_);
+        ... not(out)
+        if ($result.missingSegments) {
+          return 1;
+        }
+        if ($result.clean == false) {
+          if ($opts.doExorcise == false) {
+    -       $opts.out.println($$wouldLose);
+    +       msg($opts.out, $$wouldLose);
+          } else {
+    -       $opts.out.println($$willLose);
+    +       msg($opts.out, $$willLose);
+    -       $opts.out.println($$lastChance);
+    +       msg($opts.out, $$lastChance);
+            for (int $second = $$_; $$_; $second++) {
+              ... not(out)
+    -         $opts.out.println($$countdown);
+    +         msg($opts.out, $$countdown);
+            }
+    -       $opts.out.println($$writing);
+    +       msg($opts.out, $$writing);
+            exorciseIndex($result);
+    -       $opts.out.println($$done);
+    +       msg($opts.out, $$done);
+    -       $opts.out.println($$written);
+    +       msg($opts.out, $$written);
+          }
+        }
+"""
+rule.patch(
+    "Print through msg, which takes a null stream",
+    UP_TO_THE_LAST_PRINT
+    + """
+    -   $opts.out.println();
+    +   msg($opts.out, "");
+        return $$_;
+      }
+    @@ or, before 10.0
+    """
+    + UP_TO_THE_LAST_PRINT
+    + """
+    -   $opts.out.println($$blank);
+    +   msg($opts.out, $$blank);
+        if ($$_) {
+          return $$_;
+        } else {
+          return $$_;
+        }
+      }
+    """,
+    cost="With -exorcise and no stream, the exception used to stop the repair. Now the broken"
+    " segments are dropped, and nobody sees the warning or the countdown.",
+)
