@@ -1,0 +1,26 @@
+"""`doCheck(new Options())` checks no segment, and returns 0 for a damaged index. The options' list
+of segments starts empty, and only `parseOptions` turns that into null, which stands for all.
+
+It affects code that builds its own Options, in every release since 5.5. The command line and
+callers of `checkIndex` are safe.
+"""
+
+from .._checkindex import check_index_rule
+
+rule = check_index_rule(
+    "empty-options",
+    summary="doCheck with new Options() checks no segment",
+    about=__doc__,
+    reports="1260",
+)
+rule.patch(
+    "Check every segment if the options name none",
+    """
+    - Status $result = checkIndex($opts.onlySegments);
+    + // Options that name no segment ask for all of them, which checkIndex takes as null.
+    + Status $result = checkIndex(
+    +     $opts.onlySegments == null || $opts.onlySegments.isEmpty() ? null : $opts.onlySegments);
+    """,
+    cost="Such a call now takes as long as a real check. `checkIndex` with an empty list still"
+    " checks nothing.",
+)
