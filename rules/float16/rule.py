@@ -19,15 +19,18 @@ rule = check_index_rule(
 rule.patch(
     "Ask for the FLOAT16 values too",
     """
-    - if ($reader.getFloatVectorValues($field.name) == null
-    -     && $reader.getByteVectorValues($field.name) == null) {
-    + if ($reader.getFloatVectorValues($field.name) == null
-    +     && $reader.getByteVectorValues($field.name) == null
-    +     && $reader.getFloat16VectorValues($field.name) == null) {
-        continue;
-      }
-      ...
-      switch ($field.getVectorEncoding()) {
+      for (FieldInfo $field : $$_) {
+        if ($field.hasVectorValues()) {
+          ...
+    -     if ($reader.getFloatVectorValues($field.name) == null
+    -         && $reader.getByteVectorValues($field.name) == null) {
+    +     if ($reader.getFloatVectorValues($field.name) == null
+    +         && $reader.getByteVectorValues($field.name) == null
+    +         && $reader.getFloat16VectorValues($field.name) == null) {
+            continue;
+          }
+          ...
+          switch ($field.getVectorEncoding()) {
     @@
       case FLOAT16:
         checkFloat16VectorValues(

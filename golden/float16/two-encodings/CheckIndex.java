@@ -8,18 +8,20 @@ public final class CheckIndex {
   public static Tally testVectors(CodecReader leaf) throws IOException {
     Tally tally = new Tally();
     for (FieldInfo info : leaf.getFieldInfos()) {
-      // A codec may have no values for a field that it lists.
-      if (leaf.getFloatVectorValues(info.name) == null
-          && leaf.getByteVectorValues(info.name) == null) {
-        continue;
-      }
-      tally.fields++;
-      switch (info.getVectorEncoding()) {
-        case BYTE:
-          tally.vectors += leaf.getByteVectorValues(info.name).size();
-          break;
-        default:
-          tally.vectors += leaf.getFloatVectorValues(info.name).size();
+      if (info.hasVectorValues()) {
+        // A codec may have no values for a field that it lists.
+        if (leaf.getFloatVectorValues(info.name) == null
+            && leaf.getByteVectorValues(info.name) == null) {
+          continue;
+        }
+        tally.fields++;
+        switch (info.getVectorEncoding()) {
+          case BYTE:
+            tally.vectors += leaf.getByteVectorValues(info.name).size();
+            break;
+          default:
+            tally.vectors += leaf.getFloatVectorValues(info.name).size();
+        }
       }
     }
     return tally;
