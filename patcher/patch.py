@@ -76,9 +76,13 @@ class Patch:
     def first_change(self, match: Match) -> Place:
         """In stock code: the first line that goes, or else the one beside the first that comes."""
         block = self._blocks(match.form)[0]
-        if not block.removed and block.goes_below:
-            return match.at_line(block.removed.start - 1)
-        return match.at_line(block.removed.start)
+        line = block.removed.start
+        if block.removed or not block.goes_below:
+            return match.at_line(line)
+        if not match.form.lines[line - 1].startswith("..."):
+            return match.at_line(line - 1)
+        # A gap has no place, and the end of a block says less than the line above the gap.
+        return match.at_line(line - 2 if match.at_line(line).text.startswith("}") else line)
 
     def steps(self, file: JavaFile) -> Iterator[Edit | Import]:
         for match in (match for match in self.read(file) if not match.option):

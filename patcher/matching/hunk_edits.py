@@ -45,6 +45,7 @@ class Editor:
         self, blocks: Sequence[Block], names: dict[str, str], keeps_line_breaks: bool
     ) -> list[Edit]:
         holes = self._holes(blocks, names)
+        self._require_no_lost_variable(blocks, names)
         edits: list[Edit] = []
         in_place: list[Edit] = []
         shifts: list[Edit] = []
@@ -82,6 +83,18 @@ class Editor:
         }
         runs = {word.text: one_line(at) for word, at in self._found if word.kind is Kind.RUN}
         return Holes({**new, **names, **runs})
+
+    def _require_no_lost_variable(self, blocks: Sequence[Block], names: dict[str, str]) -> None:
+        """Code that a hole carries over cannot use a variable whose declaration goes."""
+        added = [line for block in blocks for line in block.added]
+        removed = [self._lines[line] for block in blocks for line in block.removed]
+        lost = variables_declared_in(removed) - variables_declared_in(added)
+        lost = {names.get(name, name) for name in lost}
+        carried = {word.text for line in added for word in words_of(line) if word.kind is Kind.RUN}
+        for at in (at for word, at in self._found if word.text in carried):
+            for before, name in pairwise(["", *words(at.text)]):
+                if name in lost and before != ".":
+                    raise Decline(f"line {at.line} uses `{name}`, which the fix removes")
 
     # From lines of the form to code.
 

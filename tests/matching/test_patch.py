@@ -300,3 +300,21 @@ def test_a_slip_is_an_error_that_names_its_line(bench, patch, line, cause):
     assert cause in run.err
     number = int(re.search(r"mine\.py: line (\d+)", run.err)[1])
     assert (bench.rules / "mine.py").read_text().split("\n")[number - 1].endswith(line)
+
+
+def test_a_hole_is_not_carried_away_from_its_variable(bench):
+    bench.rule("- for (int $i : $all) {\n-   log($$text);\n- }\n+ logAll($all, $$text);")
+    assert bench.fixed("for (int n : ns) {\n  log(shop.n);\n}") == "logAll(ns, shop.n);"
+    bench.code("for (int n : ns) {\n  log(n + 1);\n}")
+    run = patcher("apply", *bench.flags)
+    assert run.status == 1
+    assert "uses `n`, which the fix removes" in run.out + run.err
+
+
+def test_new_lines_after_a_gap_are_placed_at_a_line_beside_it(bench):
+    bench.rule("  open();\n  ...\n+ flush();\n  close();")
+    bench.code("open();\nwork();\nclose();")
+    assert results(*bench.flags)[0]["lines"] == [5]
+    bench.rule("  if (isOpen) {\n    ...\n+   flush();\n  }")
+    bench.code("open();\nif (isOpen) {\n  work();\n}")
+    assert results(*bench.flags)[0]["lines"] == [4]
