@@ -20,6 +20,8 @@ rule.patch(
     """
     + import java.util.IdentityHashMap;
     + import java.util.Map;
+      Status $result = new Status();
+      @@
       for (SegmentCommitInfo $sci : $commit) {
         $bySize.add($sci);
       }

@@ -13,7 +13,7 @@ FROM_THE_COMPARATOR = """
     -   try {
     -     return Long.compare($a.sizeInBytes(), $b.sizeInBytes());
     -   } catch (IOException $e) {
-    -     msg($out, "...");
+    -     msg($out, $$message);
     -     if ($out != null) $e.printStackTrace($out);
     -     return 0;
     -   }
@@ -23,7 +23,7 @@ FROM_THE_COMPARATOR = """
     +   try {
     +     $sizes.put($segment, $segment.sizeInBytes());
     +   } catch (IOException $e) {
-    +     msg($out, "ERROR: could not read the size of segment " + $segment.info.name);
+    +     msg($out, $$message);
     +     if ($out != null) $e.printStackTrace($out);
     +     // any fixed size keeps the order consistent; the segment's own check reports the damage
     +     $sizes.put($segment, 0L);
@@ -45,12 +45,16 @@ rule = check_index_rule(
 rule.patch(
     "Read each size once, and sort by those",
     f"""
+      List<SegmentCommitInfo> $infos = $$_;
+      ...
     - $infos.sort(($a, $b) -> {{{FROM_THE_COMPARATOR}
     @@ or before 9.10
+      List<SegmentCommitInfo> $infos = $$_;
+      ...
     - Collections.sort($infos, ($a, $b) -> {{{FROM_THE_COMPARATOR}
     """,
     needs="ExecutorService Executor CompletableFuture",
     since="8.11",
     cost="A segment whose size cannot be read counts as empty, so it is printed first. "
-    "The error is logged once, in new words that name the segment.",
+    "The error is logged once for each such segment, and not for each comparison.",
 )
