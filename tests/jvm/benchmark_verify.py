@@ -1,8 +1,6 @@
-"""Time `patcher verify --release` in turn with another build of patcher.
+"""Time `patcher verify --release` in turn with the default rules and with all of them.
 
-    python tests/jvm/benchmark_verify.py OTHER_PATCHER [--release VERSION] [--runs N]
-
-OTHER_PATCHER is an executable, such as that of the last release, installed in its own environment.
+python tests/jvm/benchmark_verify.py [--release VERSION] [--runs N]
 """
 
 import argparse
@@ -29,20 +27,28 @@ def measure(command):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
-    parser.add_argument("other", metavar="OTHER_PATCHER")
     parser.add_argument("--release", default="10.5.1")
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
-    verify = ["verify", "--release", args.release, "--seed", "5EED"]
-    commands = {"other": [args.other, *verify], "this": [sys.executable, "-m", "patcher", *verify]}
+    verify = [
+        sys.executable,
+        "-m",
+        "patcher",
+        "verify",
+        "--release",
+        args.release,
+        "--seed",
+        "5EED",
+    ]
+    commands = {"default": verify, "all": [*verify, "--select", "all"]}
 
-    measure(commands["this"])  # it fills Maven's cache
+    measure(verify)  # it fills Maven's cache
     rounds = [[measure(command) for command in commands.values()] for _ in range(args.runs)]
     print(f"Medians of {args.runs} rounds on {args.release}. Each ratio is within one round.")
     for index, name in enumerate(commands):
         wall, cpu = (statistics.median(r[index][i] for r in rounds) for i in (0, 1))
         ratios = [statistics.median(r[index][i] / r[0][i] for r in rounds) for i in (0, 1)]
-        print(f"{name:6} wall {wall:5.1f} s {ratios[0]:5.2f}x   CPU {cpu:5.1f} s {ratios[1]:5.2f}x")
+        print(f"{name:7} wall {wall:5.1f} s {ratios[0]:5.2f}x   CPU {cpu:5.1f} s {ratios[1]:5.2f}x")
 
 
 if __name__ == "__main__":

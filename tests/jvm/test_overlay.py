@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 import shutil
@@ -6,12 +7,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, RULES, patcher, require_jdk, sh
+from support import ROOT, RULES, in_matrix, patcher, require_jdk, sh, snapshot
 
 from patcher.java import JavaFile
 from patcher.jvm.jdk import QUICK_START, RUN_SECONDS
 from patcher.jvm.overlay import Overlay
 from patcher.jvm.proofs import Proof
+from patcher.tree import java_level
 
 POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
@@ -63,6 +65,30 @@ public interface Shapes {
     class Inner {}
     Runnable anonymous = new Runnable() { public void run() {} };
     Runnable lambda = () -> System.out.println(0.25 + big());
+  }
+}
+"""
+# The segments are not in the order of their sizes.
+WRITE_INDEX = """
+import org.apache.lucene.document.*;
+import org.apache.lucene.index.*;
+import org.apache.lucene.store.*;
+
+public class WriteIndex {
+  public static void main(String[] args) throws Exception {
+    IndexWriterConfig config = new IndexWriterConfig().setUseCompoundFile(false);
+    config.setMergePolicy(NoMergePolicy.INSTANCE);
+    try (Directory dir = FSDirectory.open(java.nio.file.Paths.get(args[0]));
+        IndexWriter writer = new IndexWriter(dir, config)) {
+      for (int size : new int[] {100, 1, 1}) {
+        for (int i = 0; i < size; i++) {
+          Document doc = new Document();
+          doc.add(new StringField("id", "doc " + i, Field.Store.YES));
+          writer.addDocument(doc);
+        }
+        writer.flush();
+      }
+    }
   }
 }
 """
@@ -178,6 +204,58 @@ def test_the_jar_holds_the_fixed_classes_for_the_releases_java(release, tmp_path
         assert {jar.read(name)[7] for name in classes} == {52}  # Java 8's class file version
         assert b"Apache License" in jar.read("META-INF/LICENSE.txt")
         assert b"Apache Lucene" in jar.read("META-INF/NOTICE.txt")
+
+
+def core_of(jars):
+    (core,) = (path for path in jars.paths if path.name.startswith("lucene-core"))
+    return core
+
+
+@pytest.mark.jvm
+@pytest.mark.parametrize("version", [in_matrix("8.11.4"), "9.12.3", in_matrix("10.5.1")])
+def test_the_printed_line_repairs_a_damaged_index_in_order(version, release, tmp_path):
+    jars, other = release(version)[1], release("9.12.2")[1]
+    jdk, core = require_jdk(java_level(jars.version)), core_of(jars)
+    writer = jdk.compile({"WriteIndex.java": WRITE_INDEX}, [core], tmp_path / "writer")
+
+    def java(classpath, *args):
+        command = [jdk.home / "bin/java", *QUICK_START, "-cp", os.pathsep.join(map(str, classpath))]
+        return sh(*command, *args, cwd=tmp_path, check=False)
+
+    assert java([writer, core], "WriteIndex", "INDEX").returncode == 0
+    (tmp_path / "INDEX/_1.fdt").write_bytes(b"")
+    shutil.copytree(tmp_path / "INDEX", tmp_path / "COPY")
+
+    run = patcher("overlay", "--release", version, "--select=all", "-o", "fixes.jar", cwd=tmp_path)
+    assert run.status == 0, run.err
+    assert RULES["min-term"].caution in run.out
+    *start, classpath, main, index = shlex.split(run.out.splitlines()[-1])
+    fixed = classpath.split(os.pathsep)
+    assert (start, fixed) == (["java", "-cp"], ["fixes.jar", str(core)])
+
+    # Beside another core, it stops before it touches the index.
+    before = snapshot(tmp_path / index)
+    refused = java(["fixes.jar", core_of(other)], main, index, "-exorcise")
+    assert (refused.returncode, snapshot(tmp_path / index)) == (1, before)
+    assert version != "9.12.3" or "This overlay is for Lucene 9.12.3" in refused.text
+
+    def segments_after_repair(classpath, folder):
+        repair = java(classpath, main, folder, "-exorcise", "-threadCount", "2")
+        assert "1 broken segments" in repair.text
+        check = java(classpath, main, folder, "-threadCount", "1")
+        assert check.returncode == 0, check.text
+        return re.findall(r"of 2: name=(\w+)", check.text)
+
+    assert segments_after_repair(fixed, index) == ["_0", "_2"]
+    assert segments_after_repair([core], "COPY") == ["_2", "_0"]
+
+
+@pytest.mark.jvm
+def test_a_rule_by_name_brings_checkindex_alone(release, load, tmp_path):
+    core, jar = core_of(release("8.8.1")[1]), tmp_path / "x.jar"
+    run = patcher("overlay", "--release", "8.8.1", "--select", "dropped-error", "-o", jar)
+    assert (run.status, "test class path" in run.out) == (0, False)
+    assert load(jar, [core]) == {"loaded"}
 
 
 def test_only_a_jar_is_written_to(tmp_path):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from patcher.cli.commands import check
 from patcher.cli.commands.shared import (
     announce_options,
+    cautions,
     choices_from,
     plan_changes,
     report_left_alone,
@@ -63,9 +64,4 @@ def _applied(results: list[Result]) -> Iterator[str]:
             option = f"option {result.option.letter} ({result.option.title})"
             for file in result.repair.files:
                 yield f"{plain(relative(file.path))}: {result.rule.name}: applied {option}"
-    rules_by_caution: dict[str, list[str]] = {}
-    for rule in dict.fromkeys(result.rule for result in results if result.repair):
-        if rule.caution:
-            rules_by_caution.setdefault(rule.caution, []).append(rule.name)
-    for caution, names in rules_by_caution.items():
-        yield f"{', '.join(names)}: {plain(caution)}"
+    yield from cautions(results)

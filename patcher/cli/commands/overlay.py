@@ -5,6 +5,7 @@ from pathlib import Path
 
 from patcher.cli.commands.shared import (
     announce_options,
+    cautions,
     choices_from,
     examine_paths,
     report_left_alone,
@@ -63,6 +64,8 @@ def run(args: Namespace) -> int:
 
     write_files({output: jar}, overwrite=True)
     say(f"Wrote {plain(output)} ({'; '.join(fixes)}).")
+    for caution in cautions(results):
+        say(caution)
     if any(file.path != checker for file in files):
         say("For tests, put it first on the test class path.")
     if any(file.path == checker for file in files):

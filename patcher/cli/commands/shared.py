@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from patcher.cli.reports import full_message, labelled
@@ -127,6 +127,16 @@ def announce_options(results: Sequence[Result], choices: Choices) -> None:
                 f"note: option {option.letter} of {rule.name} {option.drawback}; "
                 f"{rule.recommended} is recommended: --fix {rule.name}={rule.recommended}"
             )
+
+
+def cautions(results: Sequence[Result]) -> Iterator[str]:
+    """One line for each caution of the rules whose fixes are made."""
+    rules_by_caution: dict[str, list[str]] = {}
+    for rule in dict.fromkeys(result.rule for result in results if result.repair):
+        if rule.caution:
+            rules_by_caution.setdefault(rule.caution, []).append(rule.name)
+    for caution, names in rules_by_caution.items():
+        yield f"{', '.join(names)}: {plain(caution)}"
 
 
 def report_left_alone(results: Sequence[Result], choices: Choices) -> bool:
