@@ -52,6 +52,7 @@ def test_the_fix_that_is_to_blame_is_told_from_the_others(shop):
 
 
 @pytest.mark.parametrize("broken", [0, 1])
+@pytest.mark.matrix
 def test_both_of_two_files_with_one_name_are_compiled(shop, broken):
     namesake = "src/shop/till/Shelf.java"
     shop.write(namesake, "package shop.till;\n\nclass Shelf {\n  int a = 1;\n}\n")
@@ -61,12 +62,14 @@ def test_both_of_two_files_with_one_name_are_compiled(shop, broken):
     assert verdicts(shop) == {"one": "broken by the fix"}
 
 
+@pytest.mark.matrix
 def test_a_fix_is_compiled_on_top_of_the_one_that_it_builds_on(shop):
     shop.add_rule("first", (SHELF, "int b = 1;", "int b = 2; int c = 3;"))
     shop.add_rule("second", (SHELF, "int c = 3;", "int c = 3L;"), undo=True)
     assert verdicts(shop)["second"] == "broken by the fix"
 
 
+@pytest.mark.matrix
 def test_a_fix_may_call_what_another_rule_adds_to_another_file(shop):
     change(shop.top / TILL, "class Till", "public class Till")
     shop.add_rule("adds", (TILL, "int count()", "public static int count()"))
@@ -76,6 +79,7 @@ def test_a_fix_may_call_what_another_rule_adds_to_another_file(shop):
     assert verdicts(shop) == {"adds": "compiles", "calls": "compiles", "lost": "does not compile"}
 
 
+@pytest.mark.matrix
 def test_a_fix_that_clashes_with_another_is_still_the_one_that_is_compiled(shop):
     shop.add_rule("first", (SHELF, "int a = 1;", "int a = 2;"))
     shop.add_rule("second", (SHELF, "int a = 1;", "int a = 3L;"))

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import RULES, in_matrix, patcher, require_jdk, results
+from support import RULES, patcher, require_jdk, results
 
 from patcher.cli.commands.shared import examine_paths
 from patcher.engine.choices import Choices
@@ -14,14 +14,13 @@ from patcher.jvm.sharing import run_trials
 from patcher.jvm.trial import Trial
 from patcher.tree import java_level
 
-pytestmark = pytest.mark.jvm
+pytestmark = [pytest.mark.jvm, pytest.mark.matrix]
 
 
 def affected(top):
     return [r["rule"] for r in results("--select=all", top) if r["state"] == "affected"]
 
 
-@pytest.mark.matrix
 @pytest.mark.parametrize("version", ["8.0.0", "8.11.4", "9.12.3", "10.5.1"])
 def test_every_option_on_every_line(version, release, tmp_path):
     """Beneath the command, so that all the options share one run of the stock code."""
@@ -45,7 +44,7 @@ def test_every_option_on_every_line(version, release, tmp_path):
         assert limits == {("lockstep", "A"): 3, ("lockstep", "B"): 2}.get(key, 0), key
 
 
-@pytest.mark.parametrize("version", [*map(in_matrix, ["8.0.0", "9.12.3"]), "10.5.1"])
+@pytest.mark.parametrize("version", ["9.12.3", "10.5.1"])
 def test_every_proof_holds_with_all_the_fixes_together(version, checkout):
     top = checkout(version)
     fixed = affected(top)

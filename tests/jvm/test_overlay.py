@@ -251,6 +251,7 @@ def test_the_printed_line_repairs_a_damaged_index_in_order(version, release, tmp
 
 
 @pytest.mark.jvm
+@pytest.mark.matrix
 def test_a_rule_by_name_brings_checkindex_alone(release, load, tmp_path):
     core, jar = core_of(release("8.8.1")[1]), tmp_path / "x.jar"
     run = patcher("overlay", "--release", "8.8.1", "--select", "dropped-error", "-o", jar)

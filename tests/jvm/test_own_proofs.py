@@ -149,6 +149,7 @@ def test_fixes_share_runs_but_not_verdicts(shop, monkeypatch, swap, check, verdi
     assert (run.status, len(started)) == (verdicts[1] != "proved", jvms)
 
 
+@pytest.mark.matrix
 def test_a_proof_gets_both_of_two_files_with_one_name(shop):
     namesake = "src/shop/till/Shelf.java"
     shop.write(
@@ -159,6 +160,7 @@ def test_a_proof_gets_both_of_two_files_with_one_name(shop):
     assert "Proved: one." in shop.verify().out
 
 
+@pytest.mark.matrix
 def test_code_that_the_jars_cannot_compile_leaves_the_other_proofs_alone(shop):
     change(shop.top / TILL, "class Till", "class Till extends Missing")
     shop.add_rule("two", (TILL, "return 9;", "return 10;"))
@@ -168,6 +170,7 @@ def test_code_that_the_jars_cannot_compile_leaves_the_other_proofs_alone(shop):
     assert "Not proved: two." in run.out
 
 
+@pytest.mark.matrix
 def test_a_fixed_rule_that_only_compiles_neither_fails_the_run_nor_holds(shop):
     shop.add_rule("two", (TILL, "return 9;", "return 10;"))
     run = shop.verify()

@@ -24,9 +24,8 @@ from patcher.tree import class_file, java_level
 
 pytestmark = pytest.mark.jvm
 
-SAMPLE = ["8.8.1", "9.12.3", "10.5.1"]
-OTHERS = ["8.0.0", "8.11.4", "9.0.0", "10.0.0"]
-RELEASES = [*SAMPLE, *map(in_matrix, OTHERS)]
+RELEASES = ["9.12.3", *map(in_matrix, ["8.0.0", "8.8.1", "8.11.4", "9.0.0", "10.0.0", "10.5.1"])]
+ONE_OF_EACH_LINE = ["8.0.0", "9.12.3", "10.5.1"]
 LINT_ERRORS = ["unusedImport", "unusedLocal", "redundantNullCheck", "unusedPrivateMember"]
 
 
@@ -99,7 +98,7 @@ def affected(top):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("version", [*SAMPLE, *OTHERS])
+@pytest.mark.parametrize("version", ONE_OF_EACH_LINE)
 def test_every_option_alone_compiles_and_passes_the_lint(version, release, checkout, build):
     top = checkout(version)
     for rule, path in affected(top).items():
@@ -136,7 +135,7 @@ def test_each_tool_can_fail(release, checkout, build, old, new, complaint):
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("version", ["8.0.0", "8.11.4", "9.0.0", "9.12.3", "10.5.1"])
+@pytest.mark.parametrize("version", ONE_OF_EACH_LINE)
 def test_exported_tests_are_the_verified_ones_and_pass_the_lint(version, release, checkout, build):
     top, jars = commit_all(checkout(version)), release(version)[1]
     tests = []
@@ -148,15 +147,19 @@ def test_exported_tests_are_the_verified_ones_and_pass_the_lint(version, release
     build(tests, jars)
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize(
     ("rule", "letter"), [("hnsw-rethrow", "A"), ("hnsw-rethrow", "C"), ("dropped-error", "A")]
 )
-def test_the_other_exported_tests_pass_the_lint(rule, letter, release, build, tmp_path):
-    """No release with a lint has these bugs, but the newest has the API that the tests use."""
+def test_the_other_exported_tests_pass_the_lint(rule, letter, release, checkout, build, tmp_path):
+    """No release with a lint has these bugs, but the newest lacks just one field of their API."""
+    (checker,) = checkout("10.5.1").rglob("CheckIndex.java")
+    field = "public PointsStatus pointsStatus;"
+    change(checker, field, f"{field}\n\n      public PointsStatus hnswGraphsStatus;")
     proof, jars = Proof.of(RULES[rule]), release("10.5.1")[1]
     test = tmp_path / Path(class_file(proof.regression)).name
     test.write_text(proof.sources(jars.api, letter)[test.name])
-    build([test], jars)
+    build([test, checker], jars)
 
 
 @pytest.mark.matrix

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support import GOLDEN, RULES, change, in_matrix, patcher, snapshot
+from support import GOLDEN, RULES, change, in_matrix, patcher, results, snapshot
 
 pytestmark = pytest.mark.jvm
 
@@ -26,24 +26,25 @@ def classpath(jars):
 
 
 def test_a_release_is_proved_and_known_limits_are_counted_apart(release):
-    release("10.5.1")
-    done = patcher("verify", "--release", "10.5.1")
+    states = {r["rule"]: r["state"] for r in results("--select=all", release("10.5.1")[0])}
+    proved = sorted(rule for rule, state in states.items() if state == "affected")
+    done = patcher("verify", "--release", "10.5.1", "--select", "all")
     assert done.status == 0, done.out
     assert "Skipped hnsw-rethrow: absent" in done.out
     table, attention, _, last = done.out.split("\n\n")
-    assert [line.split()[:3] for line in table.splitlines()[1:]] == [
-        ["dropped-error", "A", "holds"],
-        ["lockstep", "B", "proved"],
-        ["rarer-term", "A", "proved"],
-    ]
+    verdicts = [(line.split()[0], line.split()[2]) for line in table.splitlines()[1:]]
+    assert sorted(verdicts) == sorted(
+        [("dropped-error", "holds"), *((r, "proved") for r in proved)]
+    )
     assert re.fullmatch(r"(lockstep, .*: missed \(known limit: .*\n?){2}", attention)
     passed = sum(map(int, re.findall(r"(\d+) passed", table)))
     assert last.startswith(
-        "Proved: lockstep, rarer-term. Holds: dropped-error. "
+        f"Proved: {', '.join(proved)}. Holds: dropped-error. "
         f"{passed} scenarios passed, 2 known limits, 0 failed"
     )
 
 
+@pytest.mark.matrix
 def test_a_fixed_checkout_gets_the_after_half_and_is_not_written_to(checkout):
     top = checkout("9.12.3")
     patcher("apply", top)
@@ -76,6 +77,7 @@ BLOOM = """
   public static void main("""
 
 
+@pytest.mark.matrix
 def test_right_fixes_by_hand_hold_and_get_their_commands(release, checkout):
     edits = {
         "lockstep": [
@@ -187,6 +189,7 @@ def test_option_d_runs_the_trees_own_suites(checkout):
     assert report["results"][-1]["scenario"] == "the tree's TestBasicModelG"
 
 
+@pytest.mark.matrix
 def test_the_checkouts_own_jars_come_first(release, checkout):
     top = checkout("9.12.3")
     (top / "lucene/licenses").mkdir()
