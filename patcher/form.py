@@ -245,7 +245,7 @@ class Form:
 
     def _link(self, version: Version, then: Step, outer: Scope, subject: _Subject) -> Step:
         with self.author.blamed():
-            words = [self._as_nested(word) for word in version.words]
+            words = [*map(self._as_nested, version.words)] if self._nested else version.words
         scope = Scope(
             version.lines,
             never=outer.never.union(self._never),

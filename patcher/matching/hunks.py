@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from patcher.matching.pattern import words_of
+from patcher.matching.pattern import texts_of
 from patcher.matching.slips import Slip
 
 CONTEXT = " "
@@ -36,21 +36,19 @@ def hunks_of(diff: str) -> Iterator[list[Line]]:
 
 def blocks_in(form: Sequence[str], hunks: Iterable[list[Line]]) -> list[Block]:
     """The blocks of hunks that must each fit the form's lines in one place."""
-    form_words = [_texts(line) for line in form]
+    form_words = [texts_of(line) for line in form]
     blocks: list[Block] = []
     for hunk in hunks:
-        old = [_texts(line.text) for line in hunk if line.mark != "+"]
+        old = [texts_of(line.text) for line in hunk if line.mark != "+"]
         places = [at for at in range(len(form)) if form_words[at : at + len(old)] == old]
         if len(places) != 1:
             known = [line for line in hunk if line.mark != "+"] or hunk or [Line(CONTEXT, "@@")]
-            shown = next((line for line in known if _texts(line.text) not in form_words), known[0])
+            shown = next(
+                (line for line in known if texts_of(line.text) not in form_words), known[0]
+            )
             raise Slip(f"this hunk fits its form in {len(places)} places", shown.text)
         blocks += blocks_at(places[0], hunk)
     return sorted(blocks, key=lambda block: (block.removed.start, block.removed.stop))
-
-
-def _texts(line: str) -> list[str]:
-    return [word.text for word in words_of(line)]
 
 
 def blocks_at(start: int, hunk: Sequence[Line]) -> list[Block]:

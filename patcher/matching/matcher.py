@@ -16,6 +16,7 @@ _END = Kind.END
 _GAP = Kind.GAP
 _LEAP = Kind.LEAP
 _LEAVE = Kind.LEAVE
+_NAME = Kind.NAME
 _RUN = Kind.RUN
 _OPENERS = ("(", "[", ",", "=", ":", "return")
 _CLOSERS = (")", "]", ",", ";", "(")
@@ -84,7 +85,14 @@ class Matcher:
     def _follow(self, way: Way) -> Taken | None:
         """Go on until the pattern ends or fails, and note each other way that could be taken."""
         step, at, names, trail, _ = way
+        words = self._words
         while step.kind is not _END:
+            # Most steps are a token inside a statement, which leaves nothing to choose.
+            if step.is_token and step.text == words[at] and words[at - 1] not in STATEMENT_ENDS:
+                trail = Taken(step, at, at + 1, names, trail)
+                assert step.next
+                step, at = step.next, at + 1
+                continue
             if step.branches:
                 step, *others = step.branches
                 self._untried += [Way(other, at, names, trail) for other in reversed(others)]
@@ -166,7 +174,7 @@ class Matcher:
     # Holes.
 
     def _fill(self, step: Step, at: int, names: Names) -> Iterator[_Filling]:
-        if step.kind is Kind.NAME:
+        if step.kind is _NAME:
             yield from self._fill_name(step, at, names)
         elif step.kind is _RUN:
             yield from self._fill_run(step, at, names)

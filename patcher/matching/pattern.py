@@ -118,8 +118,17 @@ NestedForm = Callable[[Word, Step], Step]
 
 @cache
 def words_of(line: str, number: int = 0) -> list[Word]:
-    found = _WORD.findall(without_comment(line))
-    return [Word(_kind(text), text, number, at) for at, text in enumerate(found)]
+    return [Word(_kind(text), text, number, at) for at, text in enumerate(texts_of(line))]
+
+
+@cache
+def texts_of(line: str) -> list[str]:
+    return _WORD.findall(without_comment(line))
+
+
+@cache
+def token_count(line: str) -> int:
+    return [*map(_kind, texts_of(line))].count(Kind.JAVA)
 
 
 def without_comment(line: str) -> str:
@@ -181,10 +190,11 @@ def link(
     """The first step of these words, linked from the last. By default, the pattern ends there."""
     step = then or Step(Word(Kind.END, ""), scope)
     groups: list[_Group] = []
+    form, mark = Kind.FORM, Kind.FORK  # looking them up on the enum is slow
     for word in reversed(words):
-        if word.kind is Kind.FORM and nested:
+        if word.kind is form and nested:
             step = nested(word, step)
-        elif word.kind is not Kind.FORK:
+        elif word.kind is not mark:
             step = Step(word, scope, step)
             if groups:
                 step.is_optional = any(group.fork.text != "|)" for group in groups)

@@ -10,10 +10,11 @@ from patcher.java.tokens import ASSIGNMENTS, PRIMITIVES, STATEMENT_ENDS, Words, 
 from patcher.matching.allowances import pin_declarations, pin_messages
 from patcher.matching.expressions import Expressions
 from patcher.matching.hunks import Block
-from patcher.matching.pattern import TOKEN_KINDS, Kind, Word, words_of
+from patcher.matching.pattern import Kind, Word, token_count, words_of
 from patcher.matching.slips import Slip
 
 _TELLING_KEYWORDS = ("if", "for", "while", "try", "throw", "assert", "new", "catch")
+_FORK = Kind.FORK  # looking it up on the enum is slow
 
 
 class Difference(NamedTuple):
@@ -53,7 +54,7 @@ class Version:
     @cached_property
     def words(self) -> list[Word]:
         """Those that set it apart from another version are pinned."""
-        words = words_in(self.lines)
+        words = [*self._plain_words]
         _require_paired_marks(words, self.lines)
         for differences in self._differences:
             lines = {line for each in differences for line in each.own}
@@ -66,6 +67,10 @@ class Version:
                 words[at] = word
         return words
 
+    @cached_property
+    def _plain_words(self) -> list[Word]:
+        return words_in(self.lines)
+
     def _rewords(self, difference: Difference) -> bool:
         """Whether it changes a message that both versions have a statement for."""
         own = [self.lines[line] for line in difference.own]
@@ -74,7 +79,7 @@ class Version:
     @cached_property
     def size(self) -> int:
         """How many tokens it spells out."""
-        return sum(word.kind in TOKEN_KINDS for word in words_in(self.lines))
+        return sum(map(token_count, self.lines))
 
     @cached_property
     def rivals(self) -> dict[int, list[frozenset[str]]]:
@@ -127,24 +132,31 @@ class Version:
 
     @cached_property
     def _required_names(self) -> list[Word]:
-        return [*required_names(words_in(self.lines))]
+        return [*required_names(self._plain_words)]
 
     def starts_in(self, code: Words) -> list[int]:
         """Where it could begin in some code: wherever a name of its first statement stands."""
-        words = words_in(self.lines)
-        lead = int(words[0].text == "}")
-        opening = words[lead : Words(word.java for word in words).clause_around(lead).stop]
-        name = next((word.text for word in self._required_names if word in opening), None)
-        if name is None or any(word.kind is Kind.FORK for word in opening):
+        lead, name = self._opening
+        if name is None:
             return code.clause_starts[:-1]
         return [code.clause_around(at).start - lead for at in code.search.indexes(name)]
+
+    @cached_property
+    def _opening(self) -> tuple[int, str | None]:
+        """How many tokens come before its first statement, and a name that this must have."""
+        words = self._plain_words
+        lead = int(words[0].text == "}")
+        opening = words[lead : Words(word.java for word in words).clause_around(lead).stop]
+        if any(word.kind is _FORK for word in opening):
+            return lead, None
+        return lead, next((word.text for word in self._required_names if word in opening), None)
 
 
 def words_in(lines: Sequence[str]) -> list[Word]:
     words = [word for number, line in enumerate(lines) for word in words_of(line, number)]
     depth = 0
     for at, word in enumerate(words):
-        if word.kind is Kind.FORK:
+        if word.kind is _FORK:
             depth += word.text.startswith("(") - word.text.endswith(")")
             if word.text == "|" and not depth:  # Java's own operator
                 words[at] = word._replace(kind=Kind.JAVA)
@@ -171,7 +183,7 @@ def _strings(lines: Sequence[str]) -> list[str]:
 def _outside_groups(words: Iterable[Word]) -> Iterator[Word]:
     depth = 0
     for word in words:
-        if word.kind is Kind.FORK:
+        if word.kind is _FORK:
             depth += word.text.startswith("(") - word.text.endswith(")")
         elif depth <= 0:
             yield word
@@ -203,7 +215,7 @@ def _telling_words(line: str) -> frozenset[str]:
 
 def _require_paired_marks(words: Sequence[Word], lines: Sequence[str]) -> None:
     opened: list[Word] = []
-    for word in (word for word in words if word.kind is Kind.FORK):
+    for word in (word for word in words if word.kind is _FORK):
         if word.text.startswith("("):
             opened.append(word)
         elif not opened or opened[-1].text[1] != word.text[0]:
