@@ -24,11 +24,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from patcher.edit import Edit
-from patcher.java import Member, Place, Unrecognised
+from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.java.tokens import Code, is_name
 from patcher.matching.allowances import ASSERTIONS
 from patcher.matching.gaps import Gaps
@@ -44,7 +44,7 @@ from patcher.matching.miss import (
 )
 from patcher.matching.pattern import Entry, Kind, Names, Scope, Step, Word, link
 from patcher.matching.slips import Author
-from patcher.matching.spellings import Reading
+from patcher.matching.spellings import Reading, surroundings
 from patcher.matching.versions import Version
 
 __all__ = ["Change", "Form", "Match", "fill"]
@@ -123,6 +123,7 @@ class Form:
         self._never = never.split()
         self._nested = {f"${name}": form for name, form in forms.items()}
         self._compiled: dict[tuple[frozenset[str], Reading], Step] = {}
+        self._trails: dict[object, list[tuple[Reading, list[Taken]]]] = {}
 
     @staticmethod
     def of_lines(lines: Sequence[Line], option: str, never: str = "") -> Form:
@@ -153,14 +154,7 @@ class Form:
         """Match statements anywhere in a member. `find` also says why there is no match."""
         if not self.could_be_in(member):
             return
-        found: dict[int, Match] = {}
-        for reading in Reading:
-            matcher = Matcher(reading.of_code(member.code, member))
-            starts = {at for each in self._labels for at in each.version.starts_in(matcher.code)}
-            matches = list(self._matches(matcher, starts, _Subject(member, reading)))
-            found = {match.start: match for match in matches} | found
-            if starts and len(matches) == len(starts):  # no other spelling could add one
-                break
+        found = self._found_in(member)
         # A change that wraps its lines, or adds one at their edge, has one version in the other.
         matches = [
             match
@@ -175,6 +169,33 @@ class Form:
             _require_nothing_undoes(match, member)
         yield from matches
 
+    def _found_in(self, member: Member) -> dict[int, Match]:
+        """By their offsets. Most members are the same in the next release, or after another fix."""
+        key = member.text, surroundings(member)
+        if key not in self._trails:
+            self._trails[key] = list(self._search_each_reading(member))
+        found: dict[int, Match] = {}
+        for reading, trail in self._trails[key]:
+            match = Match(reading.of_code(member.code, member), trail)
+            found.setdefault(match.start, match)
+        return found
+
+    def _search_each_reading(self, member: Member) -> Iterator[tuple[Reading, list[Taken]]]:
+        if not any(all(map(member.mentions, each.version.keywords)) for each in self._labels):
+            return
+        offsets: set[int] = set()
+        for reading in Reading:
+            code = reading.of_code(member.code, member)
+            starts = {at for each in self._labels for at in each.version.starts_in(code)}
+            matcher, first = Matcher(code), self._first_step(frozenset(), _Subject(member, reading))
+            trails = list(self._matches(matcher, matcher.possible_starts(first, starts), first))
+            for trail in trails:
+                if (offset := Match(code, trail).start) not in offsets:
+                    offsets.add(offset)
+                    yield reading, trail
+            if starts and len(trails) == len(starts):  # no other spelling could add one
+                return
+
     def find(self, *members: Member) -> Match:
         """The one match in these members. Raises Unrecognised for none, and for several."""
         return find_once([self], members)
@@ -183,6 +204,12 @@ class Form:
         """Whether the member has all the names of one of the form's versions."""
         return any(all(map(member.mentions, each.version.names)) for each in self._labels)
 
+    def members_in(self, file: JavaFile) -> set[Member]:
+        """Those that it could be in."""
+        longest = {each.version.names[0] if each.version.names else "" for each in self._labels}
+        suspects = file.members if "" in longest else file.mentioning(*longest)
+        return set(filter(self.could_be_in, suspects))
+
     def _share_of_names_in(self, member: Member) -> float:
         names = self._stock.names
         return sum(map(member.mentions, names)) / len(names) if names else 1
@@ -190,18 +217,18 @@ class Form:
     def _miss_in(self, member: Member) -> tuple[Miss | None, Code]:
         matcher = Matcher(Reading.RESPELLED.of_code(member.code, member))
         starts = matcher.code.clause_starts[:-1]
-        list(self._matches(matcher, starts, _Subject(member, Reading.RESPELLED)))
+        first = self._first_step(frozenset(), _Subject(member, Reading.RESPELLED))
+        list(self._matches(matcher, starts, first))
         return nearest_miss(matcher), matcher.code
 
     def _matches(
-        self, matcher: Matcher, starts: Iterable[int], subject: _Subject
-    ) -> Iterator[Match]:
-        first = self._first_step(frozenset(), subject)
+        self, matcher: Matcher, starts: Iterable[int], first: Step
+    ) -> Iterator[list[Taken]]:
         for start in sorted(starts):
             with self.author.blamed():
                 trail = matcher.match(first, start)
             if trail and any(taken.has_own_code for taken in trail):
-                yield Match(matcher.code, trail)
+                yield trail
 
     @cached_property
     def _closes_its_blocks(self) -> bool:
@@ -377,6 +404,13 @@ class Match(Place):
         """What the form's own words matched, and not those of the forms in it."""
         lines = self._version.lines
         return [t for t in self._trail if t.has_own_code and t.step.scope.lines is lines]
+
+    @property
+    def own_lines(self) -> list[Place]:
+        """The code of each line of the form, without what stands in between."""
+        lines = groupby(self._own_words, key=lambda taken: taken.step.word.line)
+        runs = (list(run) for _, run in lines)
+        return [self.code.between(run[0].first, run[-1].stop) for run in runs]
 
     def at(self, fragment: str) -> Place:
         """The code of the first line of the form that has this text; else all of it."""

@@ -69,8 +69,8 @@ class Patch:
         return any(
             any(form.search(member))
             for site in self._sites
-            for form in site
             for member in _candidates(site, file)
+            for form in site
         )
 
     def first_change(self, match: Match) -> Place:
@@ -102,8 +102,8 @@ class Patch:
 
 
 def _candidates(site: Iterable[Form], file: JavaFile) -> list[Member]:
-    named = (m for m in file.members if any(form.could_be_in(m) for form in site))
-    return [member for member in named if file.is_live(member)]
+    named = {member for form in site for member in form.members_in(file)}
+    return [member for member in file.members if member in named and file.is_live(member)]
 
 
 def _in_use(file: JavaFile) -> list[Member]:

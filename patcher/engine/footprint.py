@@ -52,19 +52,23 @@ class Footprint:
     def _edited(self) -> dict[Path, "_EditedFile"]:
         repair = self._repair
         versions = zip(repair.edits, repair.files, strict=True)
-        return {before.path: _EditedFile(before, after, repair.draft) for before, after in versions}
+        is_exact = bool(self._result.finding.matched)
+        return {old.path: _EditedFile(old, new, repair.draft, is_exact) for old, new in versions}
 
     @cached_property
     def _rests_on(self) -> list[Place]:
-        return [*self._result.finding.at, *_extent(self._result, self._sources)]
+        finding = self._result.finding
+        return [*finding.at, *(finding.matched or _extent(self._result, self._sources))]
 
 
 class _EditedFile:
-    """What one repair does to one file."""
+    """What one repair does to one file. `is_exact` if its rule names all the code that it reads."""
 
-    def __init__(self, before: JavaFile, after: JavaFile, draft: Draft) -> None:
+    def __init__(self, before: JavaFile, after: JavaFile, draft: Draft, is_exact: bool) -> None:
         old, new = changed_members(before, after)
-        self.spans = [_surroundings(edit) for edit in draft.edits if edit.file is before]
+        edits = [edit for edit in draft.edits if edit.file is before]
+        self.spans = [Place(*edit[:3]) if is_exact else _surroundings(edit) for edit in edits]
+        self._members = set(old)
         if any(member.kind == "class" for member in old):
             self.spans.append(before.body)  # all its members may mean something else now
 
@@ -74,6 +78,7 @@ class _EditedFile:
         """The names of the members that come, go or get another header."""
         variables = {name for member in new for name in _VARIABLE.findall(member.skeleton)}
         variables.difference_update(*(member.names_used for member in old))
+        self._new_variables = variables
         self._fresh_variables = {name for name in variables if not before.mentions(name)}
         """A fix that picks a name which the file does not have must see the other fix's pick."""
 
@@ -84,6 +89,8 @@ class _EditedFile:
         if overlap(self.spans, other.spans):
             return True
         if self._fresh_variables & other._fresh_variables:
+            return True
+        if self._members & other._members and self._new_variables & other._new_variables:
             return True
         return self._redefines_a_name_of(other) or other._redefines_a_name_of(self)
 

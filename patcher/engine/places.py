@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from patcher.files.sources import Sources
@@ -17,6 +18,7 @@ class ChangedMembers(NamedTuple):
     """Those that come or change, as they are now."""
 
 
+@lru_cache(maxsize=64)
 def changed_members(before: JavaFile, after: JavaFile) -> ChangedMembers:
     """Compare two versions of a file. A class counts by its header."""
     was = {member: (member.owner, member.own_code.text) for member in before.outline}

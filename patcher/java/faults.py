@@ -93,6 +93,6 @@ def _needs_an_instance(use: Node, member: Member) -> bool:
     owner = member.parent
     if not owner or not member.head.mentions("static") or owner.head.mentions("interface"):
         return False
-    fields = (m for m in member.file.members if m.name == use.text and m.parent is owner)
+    fields = (m for m in member.file.first_declaring(use.text) if m.parent is owner)
     is_instance = any(m.kind == "field" and not m.head.mentions("static") for m in fields)
     return is_instance and len(use.ancestors("class_body")) == 1

@@ -86,7 +86,7 @@ class JavaFile:
 
     def named(self, name: str) -> list[Member]:
         """The methods of this name."""
-        return [m for m in self.members if m.name == name and m.kind == "method"]
+        return [member for member in self.first_declaring(name) if member.kind == "method"]
 
     def only_method(self, name: str, call: Place, *types: str) -> Member:
         """The file's method that a call means. Unless its types are given, it has no overloads."""
@@ -106,11 +106,15 @@ class JavaFile:
 
     def declaring(self, name: str) -> list[Member]:
         """The classes and members that declare this name."""
-        found = self._by_first_name.get(name, [])
+        found = self.first_declaring(name)
         # Only parsing tells `int a, b;` from `int a = f(x, b);`, so that is left for last.
         suspects = (m for m in self._fields_with_commas if m.name != name and name in m.names_used)
         further = [member for member in suspects if name in member.declared_names]
         return sorted(found + further, key=lambda member: member.start)
+
+    def first_declaring(self, name: str) -> list[Member]:
+        """The same, without the `b` of `int a, b;`."""
+        return self._by_first_name.get(name, [])
 
     @cached_property
     def _by_first_name(self) -> dict[str, list[Member]]:
@@ -125,7 +129,9 @@ class JavaFile:
 
     def mentioning(self, *names: str) -> list[Member]:
         """The members in whose code one of the names stands."""
-        return [member for member in self.members if member.mentions(*names)]
+        find = self.skeleton.find  # much quicker than asking each member
+        suspects = {m for name in names for m in self.members if find(name, m.start, m.end) >= 0}
+        return [m for m in sorted(suspects, key=lambda m: m.start) if m.mentions(*names)]
 
     def callers(self, member: Member) -> list[Member]:
         """The other members that name this one."""

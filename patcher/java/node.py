@@ -62,13 +62,14 @@ class _Parsed:
 class Node(Place):
     """A node of the syntax tree, with its place in the file. It holds no comments."""
 
-    __slots__ = ("_parsed", "_raw", "kind")
+    __slots__ = ("_parent", "_parsed", "_raw", "kind")
 
     def __init__(self, file: JavaFile, parsed: _Parsed, raw: SgNode) -> None:
         span = raw.range()
         super().__init__(file, parsed.shift + span.start.index, parsed.shift + span.end.index)
         self._parsed = parsed
         self._raw = raw
+        self._parent: Node | None = None
         self.kind: str = raw.kind()
 
     @classmethod
@@ -191,10 +192,12 @@ class Node(Place):
 
     @property
     def parent(self) -> Node:
-        raw = self._raw.parent()
-        if raw is None:
-            raise KeyError(f"{self!r} has no parent")
-        return self._wrap(raw)
+        if self._parent is None:  # the parser finds it by walking down from the root
+            raw = self._raw.parent()
+            if raw is None:
+                raise KeyError(f"{self!r} has no parent")
+            self._parent = self._wrap(raw)
+        return self._parent
 
     @property
     def is_in_block(self) -> bool:

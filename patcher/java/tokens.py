@@ -1,7 +1,7 @@
 """Java as tokens: what is left when layout and comments are gone."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -205,6 +205,16 @@ class Code(Words):
     @cached_property
     def tokens(self) -> list[Token]:
         return tokens(self.place.file.code, self.place.start, self.place.end)
+
+    @property
+    def written(self) -> "Code":
+        """The same code in the file's own spelling."""
+        return self
+
+    def index_from(self, offset: int) -> int:
+        """The first token at or after an offset of the file, or else the last."""
+        at = bisect_left(self._found, offset, key=lambda found: found.start(1))
+        return min(at, len(self._found) - 1)
 
     def between(self, first: int, stop: int) -> Place:
         return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())

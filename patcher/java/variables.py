@@ -77,7 +77,11 @@ def resolve(root: Node) -> Locals:
     """The one place that works out which local a name means. `Node.locals` keeps the result."""
     found = Locals({}, set(), [], {})
     open_scopes: dict[str, list[Local]] = {}
+    code = root.file.skeleton
     for name in root.all("identifier"):
+        is_behind_dot = code[name.start - 1] == "." and code[name.start - 2] != "."
+        if is_behind_dot or code.startswith("(", name.end):  # half of them; the parser is slower
+            continue
         namesakes = open_scopes.setdefault(name.text, [])
         while namesakes and namesakes[-1].end <= name.start:
             namesakes.pop()

@@ -1,7 +1,6 @@
 """Edit one statement where it stands, so that what stays keeps its spelling and its comments."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -230,10 +229,9 @@ def _item_on_its_own_line(left: Place | None, right: Place | None, java: str) ->
 def with_layout(edits: Sequence[Edit], code: Code, keeps_line_breaks: bool) -> Iterator[Edit]:
     """The edits, but a statement that they would leave badly wrapped is laid out anew."""
     by_statement: dict[range, list[Edit]] = {}
-    written = Code(code.place)
-    starts = [token.start for token in written.tokens]
+    written = code.written
     for each in edits:
-        token = min(bisect_left(starts, each.start), len(starts) - 1)
+        token = written.index_from(each.start)
         by_statement.setdefault(written.clause_around(token), []).append(each)
     for clause, own in by_statement.items():
         statement = written.between(clause.start, clause.stop)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -82,6 +82,11 @@ class Matcher:
                 return in_order(last)
         return None
 
+    def possible_starts(self, step: Step, starts: Iterable[int]) -> list[int]:
+        """Those whose first token fits."""
+        tokens = step.first_tokens
+        return [start for start in starts if tokens is None or self._words[start] in tokens]
+
     def _follow(self, way: Way) -> Taken | None:
         """Go on until the pattern ends or fails, and note each other way that could be taken."""
         step, at, names, trail, _ = way
@@ -158,9 +163,10 @@ class Matcher:
             return
         end = len(self._words) - 1
         assignment = self.gaps.first_assignment(range(at, end), step.scope, names)
-        starts = [start for start in self.code.clause_starts if at <= start <= (assignment or end)]
-        leapt = Taken(step, at, at, names, trail)
         assert step.next
+        later = (start for start in self.code.clause_starts if at <= start <= (assignment or end))
+        starts = self.possible_starts(step.next, later)
+        leapt = Taken(step, at, at, names, trail)
         self._untried += [Way(step.next, start, names, leapt) for start in reversed(starts)]
 
     def _was_tried(self, step: Step, at: int, names: Names) -> bool:

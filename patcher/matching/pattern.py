@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from patcher.java.masking import mask
@@ -97,6 +97,19 @@ class Step:
         self.is_token = word.kind in TOKEN_KINDS
         self.scope = scope
         self.next = next
+
+    @cached_property
+    def first_tokens(self) -> frozenset[str] | None:
+        """What the code must begin with to fit from here. None if that could be anything."""
+        if self.is_token:
+            return frozenset([self.text, "final"])
+        following = [self.enter()] if isinstance(self, Entry) else self.branches
+        if self.text == "*)":  # it leads back to itself
+            return None
+        options = [step.first_tokens for step in following]
+        if not options or None in options:
+            return None
+        return frozenset().union(*filter(None, options))
 
 
 class Entry(Step):

@@ -8,13 +8,13 @@ it changes nothing.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from patcher.imports import declared_imports
-from patcher.java import Member, Place
+from patcher.java import JavaFile, Member, Place
 from patcher.java.names import simple_name
 from patcher.java.tokens import ASSIGNMENTS, STATEMENT_ENDS, Code, Words, is_name
 from patcher.java.variables import locals_of
@@ -24,6 +24,7 @@ from patcher.matching.pattern import OPAQUE, Kind, Word
 
 _FLIPPED = {">": "<", ">=": "<="}
 _NOT_IN_A_PLAIN_OPERAND = frozenset([*ASSIGNMENTS, *_FLIPPED, "new", "->", "switch", OPAQUE])
+_BEFORE_A_VALUE = frozenset([".", "=", "==", "!=", "<", "<=", ">=", "+", "-", "return"])
 _DECIMAL = re.compile(r"(0|[1-9]\d*)(?:\.(\d*))?([fFdD]?)")
 
 
@@ -147,14 +148,42 @@ def _own_members(draft: _Draft) -> None:
 
 
 def _may_be_hidden(name: str, member: Member) -> bool:
-    return member.kind == "class" or name in locals_of(member).declared
+    if member.kind == "class":
+        return True
+    words = member.code.words
+    is_only_read = all(
+        words[at - 1] in _BEFORE_A_VALUE and words[at - 2] != "." and words[at + 1] != "->"
+        for at in member.code.search.indexes(name)
+    )
+    return not is_only_read and name in locals_of(member).declared  # parsing is slow
+
+
+class _StaticImports(NamedTuple):
+    names: tuple[str, ...]
+    classes: tuple[str, ...]
+    """The plain imports of classes that have the simple name of one of their owners."""
+    hiding: frozenset[str]
+    """The file's own members that could hide one."""
+
+
+@lru_cache(maxsize=64)
+def _static_imports_of(file: JavaFile) -> _StaticImports:
+    imports = declared_imports(file)
+    names = tuple(name.removeprefix("static ") for name in imports if name.startswith("static "))
+    owners = tuple(f".{name.split('.')[-2]}" for name in names if "." in name)
+    imported = set(map(simple_name, names))
+    hiding = (m.name for m in file.outline if m.name in imported or "*" in imported)
+    return _StaticImports(names, tuple(n for n in imports if n.endswith(owners)), frozenset(hiding))
+
+
+def surroundings(member: Member) -> Hashable:
+    """All that a member's spelling depends on, besides its own text."""
+    return member.kind, _static_imports_of(member.file)
 
 
 def _static_imports(draft: _Draft) -> None:
     """`Mode.FAST` is `FAST`, where the file imports that and has no other `FAST`."""
-    file = draft.member.file
-    imports = declared_imports(file)
-    statics = [name.removeprefix("static ") for name in imports if name.startswith("static ")]
+    statics, classes, hiding = _static_imports_of(draft.member.file)
     for at in draft.indexes({name.split(".")[-2] for name in statics if "." in name}):
         owner = draft.words[at]
         name = draft.words[at + 2] if draft.words[at + 1] == "." else ""
@@ -162,13 +191,12 @@ def _static_imports(draft: _Draft) -> None:
             continue
         # A name's own import wins over a wildcard.
         sources = _qualifiers(statics, name) or _qualifiers(statics, "*")
-        own_class = next((each for each in imports if each.endswith(f".{owner}")), None)
+        own_class = next((each for each in classes if each.endswith(f".{owner}")), None)
         if own_class:
             is_owners = all(each == own_class for each in sources)
         else:  # it is in the file's package, or comes by a wildcard
             is_owners = all(simple_name(each) == owner for each in sources)
-        is_declared = any(member.name == name for member in file.outline)
-        if sources and is_owners and not is_declared and not _may_be_hidden(name, draft.member):
+        if sources and is_owners and name not in hiding and not _may_be_hidden(name, draft.member):
             draft.drop(at, at + 1)
 
 
@@ -286,6 +314,10 @@ class RespelledCode(Code):
         self._written = written
         self._spelled = respell(written.words[:-1], member)
         Words.__init__(self, (token.text for token in self._spelled))
+
+    @property
+    def written(self) -> Code:
+        return self._written
 
     @cached_property
     def _kept(self) -> set[int]:

@@ -131,6 +131,17 @@ class Version:
         return sorted({word.text for word in self._required_names}, key=len, reverse=True)
 
     @cached_property
+    def keywords(self) -> set[str]:
+        """Its keywords that no spelling changes, and what it catches."""
+        texts = [word.text for word in _outside_groups(self._plain_words)]
+        caught = (
+            texts[at + 2]
+            for at in range(len(texts) - 4)
+            if texts[at] == "catch" and texts[at + 2].isalpha() and texts[at + 4] == ")"
+        )
+        return {"for", "while", "try", "catch", "throw"}.intersection(texts).union(caught)
+
+    @cached_property
     def _required_names(self) -> list[Word]:
         return [*required_names(self._plain_words)]
 
