@@ -19,7 +19,7 @@ def console_script() -> None:
         if getattr(sys, stream) is None:  # closed by the caller
             setattr(sys, stream, open(os.devnull, "w"))  # noqa: SIM115
     # Collecting garbage would take a tenth of a check's time, most of it as Python exits.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     try:
         status = main()
     except Exception as crash:  # Python's own exit status, 1, would read as "findings remain"

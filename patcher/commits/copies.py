@@ -71,12 +71,13 @@ def copies(
     # Looking for a few long names rules out most members without reading their tokens.
     longest = sorted({w for w in run if is_name(w) and w not in free}, key=len, reverse=True)[:3]
     overloaded = rewrite.short_name if rewrite.is_whole and rewrite.is_method else None
+    length = sum(len(word) for word in run if word not in free and not word.startswith('"""'))
     for member in file.members:
         if member in besides:
             continue
         if member.name == overloaded and member.owner == rewrite.owner:
             yield member
-        elif run and all(map(member.find_name, longest)):
+        elif run and length <= member.end - member.start and all(map(member.find_name, longest)):
             starts = member.code.search.starts(run, free)
             if next(starts, None) is not None:
                 yield member

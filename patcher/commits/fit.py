@@ -54,6 +54,8 @@ class Fit(NamedTuple):
 
     def tokens(self) -> list[Token]:
         """For each word of the form, the code that stands for it: any number of tokens."""
+        if self.trail[0].step.scope.is_exact:
+            return self.code.tokens[self.first : self.stop]
         places: dict[int, list[Place]] = {}
         for taken in self.trail:
             if taken.has_own_code and (place := self.view.between(taken.first, taken.stop)).text:

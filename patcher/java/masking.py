@@ -15,6 +15,7 @@ _COMMENT_OR_LITERAL = re.compile(f"{_COMMENT}|{LITERAL}", re.DOTALL)
 _ESCAPE = re.compile(r"\\\\|\\u+([0-9a-fA-F]{4})")
 # By what a comment or a literal starts with: the characters that could end it.
 _ENDED_BY = {"//": "\r\n", "/*": "*/", '"': '"', "'": ""}
+_MAY_END_SOMETHING = r"u00(?:0[aAdD]|2[2aAfF])"
 
 
 class Masked(NamedTuple):
@@ -50,9 +51,11 @@ def comment_spans(text: str, start: int = 0, end: int | None = None) -> Iterator
             yield found.span()
 
 
-def hiding_escape(text: str) -> int | None:
+def hiding_escape(text: str, skeleton: str) -> int | None:
     """Where a Unicode escape makes javac see other code than a reader does, if anywhere."""
-    escapes = [each for each in _ESCAPE.finditer(text) if each[1]] if "\\u" in text else []
+    if "\\u" not in text or not ("\\u" in skeleton or re.search(_MAY_END_SOMETHING, text)):
+        return None
+    escapes = [each for each in _ESCAPE.finditer(text) if each[1]]
     spans = _COMMENT_OR_LITERAL.finditer(text)
     around = next(spans, None) if escapes else None
     for escape in escapes:

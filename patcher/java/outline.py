@@ -157,7 +157,7 @@ def read_outline(file: JavaFile) -> list[Member]:
     text = file.skeleton
     if (marker := text.find("<<<<<<< ")) >= 0:
         raise file.error(marker, "conflict markers; finish the merge first")
-    if (escape := hiding_escape(file.text)) is not None:
+    if (escape := hiding_escape(file.text, text)) is not None:
         raise file.error(escape, "a Unicode escape stands for code; write the character itself")
     members: list[Member] = []
     open_bodies: list[Member] = []

@@ -53,11 +53,13 @@ class TokenSearch:
 
     def starts(self, run: Sequence[str], free: Collection[str] = ()) -> Iterator[int]:
         """Where these words stand in a row. Any name or number will do for a `free` one."""
-        fixed = {offset: word for offset, word in enumerate(run) if word not in free}
-        if not fixed:
+        if len(run) > len(self.words):
             return
-        rarest = min(fixed, key=lambda offset: len(self.indexes(fixed[offset])))
-        for at in self.indexes(fixed[rarest]):
+        offsets = {word: offset for offset, word in enumerate(run) if word not in free}
+        if not offsets or not offsets.keys() <= self._indexes.keys():
+            return
+        rarest = offsets[min(offsets, key=lambda word: len(self._indexes[word]))]
+        for at in self._indexes[run[rarest]]:
             start = at - rarest
             if start < 0 or start + len(run) > len(self.words):
                 continue
@@ -204,7 +206,7 @@ class Code(Words):
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return tokens(self.place.file.code, self.place.start, self.place.end)
+        return [Token(word, *f.span(1)) for word, f in zip(self.words, self._found, strict=False)]
 
     @property
     def written(self) -> "Code":

@@ -164,8 +164,9 @@ class Matcher:
         end = len(self._words) - 1
         assignment = self.gaps.first_assignment(range(at, end), step.scope, names)
         assert step.next
-        later = (start for start in self.code.clause_starts if at <= start <= (assignment or end))
-        starts = self.possible_starts(step.next, later)
+        later = [start for start in self.code.clause_starts if at <= start <= (assignment or end)]
+        # The last is tried in any case, so that a miss can name what stopped the leap.
+        starts = [*self.possible_starts(step.next, later[:-1]), *later[-1:]]
         leapt = Taken(step, at, at, names, trail)
         self._untried += [Way(step.next, start, names, leapt) for start in reversed(starts)]
 
