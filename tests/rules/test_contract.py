@@ -128,9 +128,11 @@ def test_docs_and_registry_agree():
     assert documented == {
         rule.name: [(o.letter, ", unsafe" * bool(o.danger), o.title) for o in rule.options.values()]
         for rule in RULES.values()
+        if rule.is_default
     }
     for rule in RULES.values():
-        assert f"| **{rule.recommended}** | {rule.options[rule.recommended].title} |" in page
+        recommended = f"| **{rule.recommended}** | {rule.options[rule.recommended].title} |"
+        assert (recommended if rule.is_default else f"| `{rule.name}` | {rule.summary} |") in page
         assert f"`{rule.name}`" in (ROOT / "README.md").read_text()
 
 
