@@ -2,6 +2,7 @@
 
 Each text is a site, and must fit exactly once in the code that is in use. A line `@@ or` begins
 another shape of the site. A line `+ import ...;` names an import that the new code needs.
+A shape that begins with `@@ sound` is right as it stands: it must be there, and is never edited.
 """
 
 from __future__ import annotations
@@ -21,6 +22,7 @@ from patcher.matching.pattern import ends_statement
 from patcher.matching.slips import Author, Slip
 
 _NEXT_SHAPE = re.compile(r"(?m)^[ \t]*@@ or\b.*\n")
+_SOUND = re.compile(r"\s*@@ sound\b.*\n")
 _IMPORT = re.compile(r"\s*import\s+(.+);")
 
 
@@ -43,6 +45,8 @@ class Patch:
             return [dict(map(self._shape, _NEXT_SHAPE.split(text))) for text in self._texts]
 
     def _shape(self, text: str) -> tuple[Form, list[str]]:
+        if heading := _SOUND.match(text):
+            return self._sound_shape(text[heading.end() :]), []
         lines = _lines(text)
         imports = {line: found[1] for line in lines if (found := _IMPORT.fullmatch(line.text))}
         for line in imports:
@@ -53,6 +57,16 @@ class Patch:
         form = Form.of_lines(lines, self._option)
         form.author = self._author
         return form, list(imports.values())
+
+    def _sound_shape(self, text: str) -> Form:
+        lines = _marked_lines(text)
+        if marked := next((line for line in lines if line.mark != CONTEXT), None):
+            raise Slip("a sound shape has no `-` or `+` line", marked.text)
+        if not lines:
+            raise Slip("a sound shape needs a line of code", "@@ sound")
+        form = Form(*_statements(line.text for line in lines))
+        form.author = self._author
+        return form
 
     def read(self, file: JavaFile) -> list[Match]:
         """The match of each site, stock or changed. Raises Unrecognised if one has none."""
@@ -71,6 +85,7 @@ class Patch:
             for site in self._sites
             for member in _candidates(site, file)
             for form in site
+            if form.changes
         )
 
     def first_change(self, match: Match) -> Place:
@@ -85,7 +100,9 @@ class Patch:
         return match.at_line(line - 2 if match.at_line(line).text.startswith("}") else line)
 
     def steps(self, file: JavaFile) -> Iterator[Edit | Import]:
-        for match in (match for match in self.read(file) if not match.option):
+        for match in (
+            match for match in self.read(file) if match.form.changes and not match.option
+        ):
             yield from match.make(self._option)
             yield from (Import(file, name) for name in self._imports(match))
 
@@ -112,8 +129,8 @@ def _in_use(file: JavaFile) -> list[Member]:
     return members
 
 
-def _lines(text: str) -> list[Line]:
-    """As in a diff, a mark stands in the first column. A wrapped statement becomes one line."""
+def _marked_lines(text: str) -> list[Line]:
+    """As in a diff, a mark stands in the first column."""
     written = [line.rstrip() for line in text.split("\n") if line.strip()]
     margin = min((len(line) - len(line.lstrip()) for line in written), default=0)
     lines = [_line(line[margin:]) for line in written]
@@ -121,6 +138,12 @@ def _lines(text: str) -> list[Line]:
         is_marked = line.mark == CONTEXT and line.text.lstrip().startswith(("+ ", "- "))
         if is_marked and ends_statement(above.text):
             raise Slip("a `-` or `+` must stand left of all the code", line.text)
+    return lines
+
+
+def _lines(text: str) -> list[Line]:
+    """Those of a shape that changes. A wrapped statement becomes one line."""
+    lines = _marked_lines(text)
     if all(line.mark == CONTEXT for line in lines):
         raise Slip("a patch needs a `-` or a `+` line", lines[0].text if lines else "")
     if all(line.mark == "+" for line in lines):

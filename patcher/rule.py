@@ -163,11 +163,12 @@ class Rule:
 
 def _patch_finding(patch: Patch, file: JavaFile, summary: str) -> Finding:
     matches = patch.read(file)
-    stock = [patch.first_change(match) for match in matches if not match.option]
+    to_change = [match for match in matches if match.form.changes]
+    stock = [patch.first_change(match) for match in to_change if not match.option]
     if not stock:
-        return Finding(State.FIXED, "the fix is there", matches, "A")
+        return Finding(State.FIXED, "the fix is there", to_change or matches, "A")
     matched = [line for match in matches for line in match.own_lines]
-    if len(stock) < len(matches):
+    if len(stock) < len(to_change):
         message = f"only part of the fix is there: {summary}"
         return Finding(State.PARTIAL, message, stock, "A", matched=matched)
     return Finding(State.AFFECTED, summary, stock, matched=matched)

@@ -318,3 +318,23 @@ def test_new_lines_after_a_gap_are_placed_at_a_line_beside_it(bench):
     bench.rule("  if (isOpen) {\n    ...\n+   flush();\n  }")
     bench.code("open();\nif (isOpen) {\n  work();\n}")
     assert results(*bench.flags)[0]["lines"] == [4]
+
+
+def test_a_sound_shape_must_fit_but_is_neither_the_bug_nor_the_fix(bench):
+    bench.rule(WIDEN, "- shut();\n+ shutSafely();\n@@ or\n@@ sound\n  close();")
+    assert bench.state("int n = 0;\nuse(n);\nclose();") == "affected"
+    assert bench.fixed("int n = 0;\nuse(n);\nclose();") == "long n = 0;\nuse(n);\nclose();"
+    assert bench.state() == "fixed"
+    assert bench.state("long n = 0;\nuse(n);\nshut();") == "partial"
+    assert bench.state("long n = 0;\nuse(n);") == "unknown"
+
+
+def test_a_sound_shape_is_no_sign_that_the_bug_could_be_there(bench):
+    bench.rule(WIDEN, "@@ sound\n  close();", needs="use")
+    assert bench.state("close();") == "absent"
+
+
+def test_a_sound_shape_cannot_change_code(bench):
+    bench.rule(WIDEN, "@@ sound\n- close();\n+ shut();")
+    bench.code("close();")
+    assert "a sound shape has no `-` or `+` line" in patcher("check", *bench.flags).err
