@@ -2,7 +2,9 @@
 NullPointerException in place of its exit code: its closing lines go straight to the null stream.
 
 It affects code that calls `doCheck` and sets no stream, in every release since 5.5. The command
-line and callers of `checkIndex` are safe.
+line is safe. From 8.11 to 9.0, a check with several threads prints each segment's report to that
+stream too, so there `checkIndex` itself throws. The report does not have that part; this rule mends
+both.
 """
 
 from .._checkindex import check_index_rule
@@ -65,6 +67,49 @@ rule.patch(
           return $$_;
         } else {
           return $$_;
+        }
+      }
+    """,
+    """
+      try {
+        $status = $futures[$i].get();
+      } catch (InterruptedException $interrupt) {
+    -   infoStream.println($$report);
+    +   msg(infoStream, $$report);
+        (? msg(infoStream, "..."); ?)
+        ... any
+      } catch (ExecutionException $failure) {
+    -   infoStream.println($$report);
+    +   msg(infoStream, $$report);
+        ... any
+      }
+    - infoStream.print($$report);
+    + if (infoStream != null) {
+    +   infoStream.print($$report);
+    + }
+    @@ or
+    @@ sound, from 9.1
+      try {
+        $status = $futures[$i].get();
+      } catch (InterruptedException $interrupt) {
+        msg(infoStream, $$_);
+        ... any
+      } catch (ExecutionException $failure) {
+        msg(infoStream, $$_);
+        ... any
+      }
+      msg(infoStream, $$_);
+    @@ or
+    @@ sound, before 8.11: no threads, since one method opens every segment itself
+      Status $result = new Status();
+      @@
+      SegmentReader $reader = null;
+    """,
+    """
+    @@ sound
+      $$$_ void msg(PrintStream $out, String $line) {
+        if ($out != null) {
+          $out.println($line);
         }
       }
     """,

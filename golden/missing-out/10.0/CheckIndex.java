@@ -1,9 +1,11 @@
 package org.apache.lucene.index;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 
 /** A fixture with the shape of the index checker's driver in Lucene 10.0. */
 public final class CheckIndex {
@@ -40,6 +42,26 @@ public final class CheckIndex {
     }
     given.out.println();
     return found.clean ? 0 : 1;
+  }
+
+  Status checkIndex(List<String> names) {
+    Status total = new Status();
+    for (int n = 0; n < jobs.length; n++) {
+      ByteArrayOutputStream log = logs[n];
+      Status.SegmentInfoStatus outcome = null;
+      try {
+        outcome = jobs[n].get();
+      } catch (InterruptedException stopped) {
+        msg(infoStream, log.toString());
+        msg(infoStream, "Interrupted at " + n);
+      } catch (ExecutionException failed) {
+        msg(infoStream, log.toString());
+        throw new IllegalStateException(failed);
+      }
+      msg(infoStream, log.toString());
+      total.segmentInfos.add(outcome);
+    }
+    return total;
   }
 
   private static void msg(PrintStream out, String line) {

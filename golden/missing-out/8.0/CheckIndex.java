@@ -46,6 +46,20 @@ public final class CheckIndex {
     }
   }
 
+  Status checkIndex(List<String> names) throws IOException {
+    Status total = new Status();
+    for (String name : names) {
+      SegmentReader leaf = null;
+      try {
+        leaf = open(name);
+        msg(infoStream, "Opened " + name);
+      } finally {
+        release(leaf);
+      }
+    }
+    return total;
+  }
+
   private static void msg(PrintStream out, String line) {
     if (out != null) {
       out.println(line);

@@ -52,6 +52,9 @@ public class TestCheckIndexMissingOut extends LuceneTestCase {
         dir.deleteFile("_0.fdt");
       }
       CheckIndex.Options options = CheckIndex.parseOptions(new String[] {"index"});
+      //#if since 8.11
+      options.threadCount = 2; // the default depends on the machine
+      //#endif
       if (out != null) {
         options.setOut(out);
       }
