@@ -1,19 +1,22 @@
-"""Time `check` and `status` in turn with ast-grep's command line, on a clone of Lucene.
+"""Time each command in turn with what it is measured against, on a clone of Lucene.
 
-    python tests/benchmark.py CHECKOUT [--tags REPOSITORY] [--rules DIR] [--runs N]
+    python tests/benchmark.py CHECKOUT [--before PATCHER] [--rules DIR] [--only TEXT] [--runs N]
 
-Needs the extras `bench` and `author`. Both tools run as installed beside this Python.
-CHECKOUT is not changed.
+Needs the extras `bench` and `author`, and for `overlay` and `verify` Maven and a JDK. Both tools
+run as installed beside this Python. CHECKOUT is not changed.
 """
 
 import argparse
-import json
 import os
+import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 SCRIPTS = Path(sys.executable).parent
 PATCHER = SCRIPTS / "patcher"
@@ -41,8 +44,6 @@ rule:
   pattern: $SEGMENT.$STATUS = testHnswGraphs($$$ARGUMENTS);
   not: {precedes: {has: {kind: if_statement, regex: hnswGraphsStatus, stopBy: end}, stopBy: end}}
 """
-# For scale: what any Python tool on this parser pays before it does anything.
-IMPORTS = "import argparse, pathlib, re, subprocess, typing, ast_grep_py"
 # A child's peak memory starts at its parent's, so a bare Python starts each command, not this one.
 STOPWATCH = """
 import os, sys, time
@@ -54,25 +55,33 @@ print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_m
 """
 
 
-def measure(command, folder):
-    """Wall time in ms, and peak memory in MB."""
-    timed = [sys.executable, "-S", "-c", STOPWATCH, *command]
-    status, seconds, peak = subprocess.check_output(timed, cwd=folder, env=ENVIRONMENT).split()
-    if int(status) not in (0, 1):
-        sys.exit(f"{command[0]} failed")
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return float(seconds) * 1000, int(peak) * bytes_per_unit / 1e6
+class Run(NamedTuple):
+    command: list
+    folder: Path
+    reset: Callable = lambda: None
+    """Takes back what the last run wrote. It is not timed."""
+
+    def measure(self):
+        """Wall time in ms, and peak memory in MB."""
+        self.reset()
+        timed = [sys.executable, "-S", "-c", STOPWATCH, *self.command]
+        done = subprocess.run(timed, cwd=self.folder, env=ENVIRONMENT, capture_output=True)
+        status, seconds, peak = done.stdout.split()
+        if int(status) not in (0, 1):
+            sys.exit(f"{self.command} failed: {done.stderr.decode()}")
+        bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+        return float(seconds) * 1000, int(peak) * bytes_per_unit / 1e6
 
 
 def output(*command, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True).stdout
 
 
-def fixed_clone(checkout, clone):
+def fixed_clone(checkout, clone, *flags):
     subprocess.run(["git", "clone", "-q", "--shared", "--no-checkout", checkout, clone], check=True)
     output("git", "read-tree", "HEAD", cwd=clone)
     output("git", "checkout-index", "--all", "--index", cwd=clone)
-    subprocess.run([PATCHER, "apply"], cwd=clone, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([PATCHER, "apply", *flags], cwd=clone, stdout=subprocess.DEVNULL, check=True)
     output("git", "add", "--update", cwd=clone)
     return clone
 
@@ -81,7 +90,7 @@ def fill_with_rules(folder, checkout, wanted):
     """Make rules of the latest commits that only change existing Java files, as fixes do."""
     for commit in output("git", "rev-list", "--no-merges", "HEAD", cwd=checkout).split():
         if len([*folder.glob("golden/*")]) >= wanted:
-            return
+            return folder
         show = ["git", "show", "--format=", "--name-status", commit, "--", "*/src/java/*.java"]
         changes = output(*show, cwd=checkout).splitlines()
         if 0 < len(changes) <= 5 and all(change.startswith("M") for change in changes):
@@ -90,49 +99,146 @@ def fill_with_rules(folder, checkout, wanted):
     sys.exit(f"the history gave fewer than {wanted} rules")
 
 
-def rows(args, scratch):
-    """Each row's command, and the folder to run it in."""
-    fixed, rules = fixed_clone(args.checkout, scratch / "fixed"), args.rules or scratch / "rules"
-    fill_with_rules(rules := rules.resolve(), args.checkout, 100)
+def stage_unrelated_edit(clone):
+    with open(clone / "README.md", "a") as readme:
+        readme.write("edited\n")
+    output("git", "add", "README.md", cwd=clone)
+
+
+def daily_commands(args, scratch):
+    """Each row has what is timed, what it is measured against, and a name for that."""
+    stock, before = args.checkout, args.before
+    fixed = fixed_clone(stock, scratch / "fixed")
+    all_fixed = fixed_clone(stock, scratch / "all", "--select", "all")
     globs = [f"--globs=**/{name}" for name in FILES]
-    commands = {
-        "ast-grep": ([SCRIPTS / "ast-grep", "scan", "--inline-rules", PATTERNS, *globs], fixed),
-        "Python's imports": ([sys.executable, "-c", IMPORTS], fixed),
-        "check, fixed": ([PATCHER, "check"], fixed),
-        "check --staged, fixed": ([PATCHER, "check", "--staged"], fixed),
-        "check, affected": ([PATCHER, "check"], args.checkout),
-        "check, 100 more rules": ([PATCHER, "check", "--rules", rules], fixed),
+    scan = Run([SCRIPTS / "ast-grep", "scan", "--inline-rules", PATTERNS, *globs], fixed)
+    every = ["--select", "all"]
+
+    def hook(clone, *flags):
+        return Run(
+            [PATCHER, "check", "--staged", *flags], clone, lambda: stage_unrelated_edit(clone)
+        )
+
+    def forget():
+        shutil.rmtree(fixed / ".git/patcher", ignore_errors=True)
+
+    yield "hook", hook(fixed), scan, "ast-grep"
+    yield "hook, all rules", hook(all_fixed, *every), scan, "ast-grep"
+    first_hook = hook(fixed)._replace(reset=forget)
+    yield "hook, first run", first_hook, Run([before, "check", "--staged"], fixed), "before"
+    check = Run([before, "check"], fixed)
+    yield "check, fixed", Run([PATCHER, "check"], fixed), check, "before"
+    all_rules = Run([PATCHER, "check", *every], stock)
+    yield "check, stock, all rules", all_rules, Run([before, "check"], stock), "default, before"
+    tags = Run([PATCHER, "status", *every, *RELEASES], stock)
+    yield (
+        "status, tags, all rules",
+        tags,
+        Run([before, "status", *RELEASES], stock),
+        "default, before",
+    )
+    one_ref = Run([PATCHER, "status", "HEAD", "--rules", args.rules], stock)
+    yield "status, 80 commits' rules", one_ref, check, "fixed check, before"
+
+
+def repository(top, files):
+    for name, text in files.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_text(text)
+    for step in "init", "config user.name A", "config user.email a@example.org", "add -A":
+        output("git", *step.split(), cwd=top)
+    output("git", "commit", "-m", "Start", cwd=top)
+
+    def reset():
+        output("git", "reset", "--hard", cwd=top)
+        output("git", "clean", "-fd", cwd=top)
+
+    return lambda *words: Run([PATCHER, *words], top, reset)
+
+
+def at_scale(args, scratch, times):
+    """The other commands, with `times` as many trees, or as much code, or as many rules."""
+    scratch.mkdir()
+    names = output("git", "ls-files", cwd=args.checkout).splitlines()
+    wanted = [*FILES, "Version.java", "Lucene99HnswVectorsWriter.java", "LuceneTestCase.java"]
+    lucene = {n: (args.checkout / n).read_text() for n in names if Path(n).name in wanted}
+    copies = {
+        f"{copy}/{name}": re.sub(r"\) throws IOException", rf"\g<0>, Error{copy}", text)
+        for copy in range(times)
+        for name, text in lucene.items()
     }
-    if args.tags:
-        status = [PATCHER, "status", *RELEASES]
-        entries = json.loads(output(*status, "--format=json", cwd=args.tags))["results"]
-        commands[f"status, {len({entry['ref'] for entry in entries})} tags"] = status, args.tags
-    return commands
+    trees = repository(scratch / "trees", copies)
+    yield "diff, trees", trees("diff")
+    yield "apply, trees", trees("apply")
+
+    (hits,) = (name for name in lucene if name.endswith("/CheckHits.java"))
+    count = len(lucene[hits]) * (times - 1) // 40
+    padding = "".join(f"  static int pad{n}(int a) {{ return a; }}\n" for n in range(count))
+    longer = lucene[hits].rstrip().removesuffix("}") + padding + "}\n"
+    yield (
+        "export, file size",
+        repository(scratch / "long", lucene | {hits: longer})("export", "lockstep"),
+    )
+    forked = lucene | {hits: longer.replace("assertEquals(doc1, doc2)", "compare(doc1, doc2)")}
+    yield (
+        "accept, file size",
+        repository(scratch / "fork", forked)("accept", "lockstep", "--reason=ours"),
+    )
+
+    def method(changed):
+        calls = (f"    step{n}({changed and n % 20 == 0:d});\n" for n in range(200 * times))
+        return f"class Long {{\n  void run() {{\n{''.join(calls)}  }}\n}}\n"
+
+    hunks = repository(scratch / "hunks", {"Long.java": method(False)})
+    (scratch / "hunks/Long.java").write_text(method(True))
+    (scratch / "fix.diff").write_text(output("git", "diff", cwd=scratch / "hunks"))
+    yield "new, hunks", hunks("new", "fix", "--from-diff", scratch / "fix.diff", "--rules=rules")
+
+    shutil.copytree(args.rules, rules := scratch / "rules")
+    for position, module in enumerate(sorted(rules.glob("*.py"))):
+        if position % 10 >= times:
+            module.unlink()
+    yield "golden, rules", Run([PATCHER, "golden", "--rules", rules], scratch)
+
+
+def rows(args, scratch):
+    yield from daily_commands(args, scratch)
+    usual = dict(at_scale(args, scratch / "usual", 1))
+    for name, run in at_scale(args, scratch / "tenfold", 10):
+        yield f"{name} x 10", run, usual[name], "x 1"
+    for command, *flags in ["overlay", "-o", "fixes.jar"], ["verify"]:
+        default = [PATCHER, command, "--release", "10.5.1", *flags]
+        all_rules = Run([*default, "--select", "all"], scratch)
+        yield f"{command}, all rules", all_rules, Run(default, scratch), "default"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.split("\n")[0])
-    parser.add_argument("checkout", type=Path, help="a clone of Lucene main that has the bugs")
-    parser.add_argument("--tags", type=Path, help="a clone with the release tags, for `status`")
-    parser.add_argument("--rules", type=Path, help="keep the 100 rules here, for the next run")
+    parser.add_argument("checkout", type=Path, help="a clone of Lucene main, with release tags")
+    parser.add_argument("--before", default=PATCHER, help="an earlier patcher, to compare with")
+    parser.add_argument("--rules", type=Path, help="keep the 80 rules here, for the next run")
+    parser.add_argument("--only", default="", help="a regular expression for the rows' names")
     parser.add_argument("--runs", type=int, default=7, help="how many rounds; default: 7")
     args = parser.parse_args()
     if not (SCRIPTS / "ast-grep").exists():
         sys.exit("ast-grep is not installed: pip install -e '.[bench]'")
+    args.checkout, args.before = args.checkout.resolve(), Path(args.before).resolve()
 
-    with tempfile.TemporaryDirectory() as scratch:
-        commands = rows(args, Path(scratch))
-        rounds = [
-            {row: measure(*how) for row, how in commands.items()} for _ in range(args.runs + 1)
-        ]
-    del rounds[0]  # it warms the caches
-    scales = ["ast-grep", "check, fixed", "check, affected"]
     print(f"Medians of {args.runs} rounds. Each ratio is of times in the same round.")
-    print(f"{'':22}{'ms':>8}{'MB':>7}", *(f"{'to ' + scale:>19}" for scale in scales))
-    for row in commands:
-        wall, memory = (statistics.median(r[row][i] for r in rounds) for i in (0, 1))
-        ratios = (statistics.median(r[row][0] / r[scale][0] for r in rounds) for scale in scales)
-        print(f"{row:22}{wall:8.1f}{memory:7.1f}", *(f"{ratio:19.2f}" for ratio in ratios))
+    print(f"{'':28}{'ms':>7}{'MB':>6}{'ratio':>7}{'to ms':>8}")
+    with tempfile.TemporaryDirectory() as scratch:
+        rules = (args.rules or Path(scratch, "rules")).resolve()
+        args.rules = fill_with_rules(rules, args.checkout, 80)
+        for name, run, other, label in rows(args, Path(scratch)):
+            if re.search(args.only, name):
+                # The first round warms the caches.
+                rounds = [(*run.measure(), other.measure()[0]) for _ in range(args.runs + 1)][1:]
+                wall, memory, against = map(statistics.median, zip(*rounds, strict=True))
+                ratio = statistics.median(own / theirs for own, _, theirs in rounds)
+                print(
+                    f"{name:28}{wall:7.0f}{memory:6.0f}{ratio:7.2f}{against:8.0f}  {label}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
