@@ -277,7 +277,7 @@ class Form:
             version.lines,
             never=outer.never.union(self._never),
             named=outer.named | _variables_in(words),
-            declared=version.declared_holes,
+            declared=lambda: version.declared_holes,
             rivals=version.rivals,
             is_changed=version.is_changed,
         )

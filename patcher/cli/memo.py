@@ -11,11 +11,11 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from hashlib import sha256
+from subprocess import DEVNULL, PIPE, Popen
 
 from patcher.files.git_defaults import GIT, NO_REMOTE, RULES_QUESTION
 
@@ -44,8 +44,8 @@ class Memo:
     """For one command line, in the current folder."""
 
     def __init__(self, argv: Sequence[str]) -> None:
-        self._question = repr([argv, os.getcwd(), _python(), _terminal()])
-        self._git = self._ask_git()
+        with _asking_git() as self._git:
+            self._question = repr([argv, os.getcwd(), _python(), _terminal()])
         self._listing, self._configured, places = self._git
         # A third line names a superproject, whose config may have rules too.
         git_dir, top = os.fsdecode(places).splitlines()
@@ -91,11 +91,12 @@ class Memo:
         record |= {"names": sorted(self._names), "modules": sorted(_modules())}
         record |= {"out": [out.text], "err": [err.text]}
         with suppress(*_FAILURES):
-            if (self._ask_git(), after := _surroundings(record)) == (self._git, before):
-                text = json.dumps([self._digest(record, after), record])
+            with _asking_git() as git_now:
+                digest = self._digest(record, after := _surroundings(record))
+            if (git_now, after) == (self._git, before):  # nothing has changed under the run
                 os.makedirs(os.path.dirname(self._path), exist_ok=True)
                 with open(self._path, "w", encoding="ascii") as file:
-                    file.write(text)
+                    file.write(json.dumps([digest, record]))
 
     def found_clean(self, top: os.PathLike[str], names: Iterable[str]) -> None:
         """`names` are those of all the files that the run looked for in the index of `top`."""
@@ -103,39 +104,38 @@ class Memo:
             self._names = set(names)
 
     def _digest(self, record: Record, surroundings: str) -> str:
-        entries = _entries_named({os.fsencode(name) for name in record["names"]}, self._listing)
+        entries = _entries_named(record["names"], self._listing)
         modules = map(_content, record["modules"])
         return _digest([self._question, record, self._configured, surroundings, *entries, *modules])
 
-    @staticmethod
-    def _ask_git() -> list[bytes]:
-        with ExitStack() as cleanup:
-            children = [
-                cleanup.enter_context(
-                    subprocess.Popen(
-                        [*GIT, *question],
-                        env=os.environ | NO_REMOTE,
-                        stdout=subprocess.PIPE,
-                        stderr=subprocess.DEVNULL,
-                    )
-                )
-                for question in _QUESTIONS
-            ]
-            answers = [child.communicate()[0] for child in children]
-        if [child.returncode for child in children] not in ([0, 0, 0], [0, 1, 0]):  # 1: not set
-            raise _Unsure
-        return answers
+
+@contextmanager
+def _asking_git() -> Iterator[list[bytes]]:
+    """git works while the block runs. After it, the list has the answers."""
+    answers: list[bytes] = []
+    env = os.environ | NO_REMOTE
+    with ExitStack() as cleanup:
+        children = [
+            cleanup.enter_context(Popen([*GIT, *question], env=env, stdout=PIPE, stderr=DEVNULL))
+            for question in _QUESTIONS
+        ]
+        yield answers
+        answers += (child.communicate()[0] for child in children)
+    if [child.returncode for child in children] not in ([0, 0, 0], [0, 1, 0]):  # 1: not set
+        raise _Unsure
 
 
-def _entries_named(names: set[bytes], listing: bytes) -> Iterator[bytes]:
-    for entry in listing.split(b"\0")[:-1]:
-        details, _, path = entry.partition(b"\t")
-        if details.startswith(b"160000") or not details.endswith(b" 0"):
-            raise _Unsure  # a submodule has a config of its own, and a conflict may hide one
-        if path.rpartition(b"/")[2] in names:
-            if details[7:].startswith(_EMPTY):
-                raise _Unsure
-            yield entry
+def _entries_named(names: Iterable[str], listing: bytes) -> list[bytes]:
+    """Each entry is `MODE ID STAGE<tab>PATH<nul>`."""
+    has_conflict = listing.count(b" 0\t") != listing.count(b"\0")
+    if has_conflict or b"\x00160000 " in b"\0" + listing:  # a submodule has a config of its own
+        raise _Unsure
+    ends = {os.fsencode(name).rpartition(b"\t")[2] for name in names}
+    entries = listing.replace(b"\t", b"\t/").split(b"\0")
+    named = [entry for entry in entries if entry.rpartition(b"/")[2] in ends]
+    if any(entry[7:].startswith(_EMPTY) for entry in named):
+        raise _Unsure
+    return named
 
 
 def _surroundings(record: Record) -> str:

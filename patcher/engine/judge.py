@@ -3,9 +3,7 @@
 from functools import cache
 
 from patcher.engine.choices import Choices
-from patcher.engine.fingerprint import fingerprint, recorded_path
 from patcher.engine.jobs import Job, JobFinder
-from patcher.engine.undoing import fixed_beneath
 from patcher.files.sources import Sources
 from patcher.rule import Finding, State
 
@@ -23,6 +21,8 @@ class Judge:
             finding = Finding(State.UNKNOWN, message)
         if finding.state is not State.UNKNOWN:
             return finding
+        from patcher.engine.undoing import fixed_beneath  # a clean check need not import it
+
         if beneath := fixed_beneath(job, self._neighbours(job), sources):
             return beneath
         return self._with_acceptance(job, finding, sources)
@@ -35,6 +35,8 @@ class Judge:
         return all(finding.state is State.ABSENT for finding in findings)
 
     def _with_acceptance(self, job: Job, unknown: Finding, sources: Sources) -> Finding:
+        from patcher.engine.fingerprint import fingerprint, recorded_path
+
         accepted = self._choices.for_tree(job.target.top, sources.origin).accepted
         path = recorded_path(job.target)
         entries = [e for e in accepted if e.rule == job.rule.name and e.path == path]

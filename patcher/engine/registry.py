@@ -1,9 +1,10 @@
 """Load rules. In a rules folder, each is `NAME.py` or `NAME/rule.py`; `_NAME` is shared code."""
 
-import importlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 
@@ -76,7 +77,8 @@ def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
         sys.dont_write_bytecode = True  # leave nothing in the user's folder
     try:
         with LoadingRule(path):
-            module = importlib.import_module(".".join([package.__name__, *parts]))
+            name = ".".join([package.__name__, *parts])
+            module = _run_module(name, path) if folder == BUILT_IN else import_module(name)
     finally:
         sys.dont_write_bytecode = setting
     rule = getattr(module, "rule", None)
@@ -89,3 +91,11 @@ def _load_module(package: ModuleType, folder: Path, path: Path) -> Rule:
     rule.folder = folder
     rule.module_path = str(path)
     return rule
+
+
+def _run_module(name: str, path: Path) -> ModuleType:
+    """As an import, without the search for it and its package, which takes most of the time."""
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__, module.__package__ = str(path), name.rpartition(".")[0]
+    SourceFileLoader(name, str(path)).exec_module(module)
+    return module

@@ -92,8 +92,9 @@ class Matcher:
         step, at, names, trail, _ = way
         words = self._words
         while step.kind is not _END:
-            # Most steps are a token inside a statement, which leaves nothing to choose.
-            if step.is_token and step.text == words[at] and words[at - 1] not in STATEMENT_ENDS:
+            # Most steps are a known token inside a statement, which leaves nothing to choose.
+            known = step.text if step.is_token else step.kind is _NAME and names.get(step.text)
+            if known == words[at] and words[at - 1] not in STATEMENT_ENDS:
                 trail = Taken(step, at, at + 1, names, trail)
                 assert step.next
                 step, at = step.next, at + 1
@@ -196,7 +197,7 @@ class Matcher:
         elif hole not in names and is_name(word):
             holders = {other for other, name in names.items() if name == word}
             # Java lets two locals share a name only where neither is in the other's scope.
-            if not holders or holders | {hole} <= step.scope.declared:
+            if not holders or holders | {hole} <= step.scope.declared():
                 yield _Filling(at + 1, {**names, hole: word})
 
     def _fill_run(self, step: Step, at: int, names: Names) -> Iterator[_Filling]:

@@ -74,8 +74,8 @@ class Scope(NamedTuple):
     """Words and holes that no statement in between may name."""
     named: frozenset[str] = frozenset()
     """The holes and variables that the form, or one around it, names."""
-    declared: frozenset[str] = frozenset()
-    """The holes that the form declares as variables."""
+    declared: Callable[[], frozenset[str]] = frozenset
+    """The holes that the form declares as variables. That takes time, and is rarely asked."""
     rivals: Mapping[int, Sequence[frozenset[str]]] = {}
     """By line: the words of each line that another version of the form has at that place."""
     is_exact: bool = False
