@@ -14,7 +14,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
-from hashlib import sha256
+from importlib.util import source_hash
 from subprocess import DEVNULL, PIPE, Popen
 
 from patcher.files.git_defaults import GIT, NO_REMOTE, RULES_QUESTION
@@ -125,17 +125,18 @@ def _asking_git() -> Iterator[list[bytes]]:
         raise _Unsure
 
 
-def _entries_named(names: Iterable[str], listing: bytes) -> list[bytes]:
+def _entries_named(names: Iterable[str], listing: bytes) -> Iterator[bytes]:
     """Each entry is `MODE ID STAGE<tab>PATH<nul>`."""
     has_conflict = listing.count(b" 0\t") != listing.count(b"\0")
-    if has_conflict or b"\x00160000 " in b"\0" + listing:  # a submodule has a config of its own
+    has_submodule = listing.startswith(b"160000 ") or b"\x00160000 " in listing
+    if has_conflict or has_submodule:  # a submodule has a config of its own
         raise _Unsure
     ends = {os.fsencode(name).rpartition(b"\t")[2] for name in names}
-    entries = listing.replace(b"\t", b"\t/").split(b"\0")
-    named = [entry for entry in entries if entry.rpartition(b"/")[2] in ends]
-    if any(entry[7:].startswith(_EMPTY) for entry in named):
-        raise _Unsure
-    return named
+    for entry in listing.split(b"\0"):
+        if entry.rpartition(b"/")[2].rpartition(b"\t")[2] in ends:
+            if entry[7:].startswith(_EMPTY):
+                raise _Unsure
+            yield entry
 
 
 def _surroundings(record: Record) -> str:
@@ -192,11 +193,9 @@ def _terminal() -> list[object]:
 
 
 def _digest(facts: Iterable[object]) -> str:
-    digest = sha256()
-    for fact in facts:
-        data = fact if isinstance(fact, bytes) else ascii(fact).encode()
-        digest.update(b"%d:%b" % (len(data), data))
-    return digest.hexdigest()
+    """With the hash that Python checks its bytecode by. `hashlib` would load all of OpenSSL."""
+    data = (fact if isinstance(fact, bytes) else ascii(fact).encode() for fact in facts)
+    return source_hash(b"".join(map(source_hash, data))).hex()
 
 
 class _Tee:

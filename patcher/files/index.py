@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from patcher.files import git
-from patcher.files.objects import Entry, ObjectStore, new_entries
+from patcher.files.objects import Entry, Listing, ObjectStore
 from patcher.files.origin import Found, Origin
 from patcher.files.stored import StoredTree
 
@@ -27,7 +27,7 @@ class Index(StoredTree):
         # git lists it in the background until the first file is asked for.
         listing = git.Running(top, *_LISTING, objects.empty_tree(), "--", inherit=inherit)
         objects.enter_context(listing)
-        super().__init__(objects, top, lambda: new_entries(listing.output()))
+        super().__init__(objects, top, lambda: Listing(listing.output()))
         self._disk = disk
         self.names_asked: set[str] = set()
         """The last part of each path that was looked up, and each name that was searched for."""

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError, relative, shell_command
-from patcher.files.git import SUBMODULE, Running, fields
+from patcher.files.git import SUBMODULE, Running
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
 
 # A submodule's `core.worktree` may name a folder that is gone, and git would stop at that.
@@ -101,15 +101,33 @@ class ObjectStore(ExitStack):
         )
 
 
-def new_entries(raw_diff: bytes, names: Collection[str] | None = None) -> dict[str, Entry]:
-    """Each path of git's raw diff format, with its mode and id on the new side.
+class Listing(Mapping[str, Entry]):
+    """The new side of git's raw diff format. Of thousands of entries, few are ever decoded."""
 
-    With `names`, only the files of these names, and whatever is or was a submodule.
-    """
-    parts = fields(raw_diff)
-    entries = {}
-    for details, path in zip(parts[::2], parts[1::2], strict=True):
-        if names is None or path.rpartition("/")[2] in names or f"{SUBMODULE} " in details:
-            _, mode, _, new_id, _ = details.split()
-            entries[path] = Entry(mode, new_id)
-    return entries
+    def __init__(self, raw_diff: bytes) -> None:
+        parts = raw_diff.split(b"\0")[:-1]
+        self._details = dict(zip(parts[1::2], parts[::2], strict=True))
+        """By path: `:OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS`."""
+
+    def __getitem__(self, path: str) -> Entry:
+        _, mode, _, new_id, _ = self._details[os.fsencode(path)].decode().split()
+        return Entry(mode, new_id)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(os.fsdecode, self._details)
+
+    def __len__(self) -> int:
+        return len(self._details)
+
+    def named(self, names: Collection[str]) -> dict[str, Entry]:
+        """The files of these names, whatever is or was a submodule, and conflicts."""
+        wanted = set(map(os.fsencode, names))
+        submodule, unmerged = SUBMODULE.encode(), ord("U")
+        paths = (
+            os.fsdecode(path)
+            for path, details in self._details.items()
+            if path.rpartition(b"/")[2] in wanted
+            or submodule in details[:14]
+            or details[-1] == unmerged
+        )
+        return {path: self[path] for path in paths}

@@ -13,7 +13,7 @@ from patcher.console import plain
 from patcher.errors import PatcherError
 from patcher.files import git
 from patcher.files.objects import Entry as Entry
-from patcher.files.objects import Object, ObjectStore, new_entries
+from patcher.files.objects import Listing, Object, ObjectStore
 from patcher.files.stored import StoredTree
 
 _TAGS_AND_BRANCHES = ("refs/tags/", "refs/heads/", "refs/remotes/")
@@ -66,7 +66,7 @@ class Repository(ObjectStore):
         entries: dict[str, Entry] = {}
         by_ref = _by_pair(changes, pairs)
         for (name, tree), changed in zip(trees.items(), by_ref, strict=True):
-            entries |= new_entries(changed, names)
+            entries |= Listing(changed).named(names)
             present = {path: entry for path, entry in entries.items() if entry.mode != git.NO_FILE}
             refs.append(Ref(self, name, tree, top, present))
         return refs

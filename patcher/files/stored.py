@@ -1,13 +1,13 @@
 """Files as git stores them. Links and submodules lead where they would in a full checkout."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
 from patcher.errors import FileError
 from patcher.files import git
-from patcher.files.objects import Entry, ObjectStore, new_entries
+from patcher.files.objects import Entry, Listing, ObjectStore
 from patcher.files.origin import Found, Origin, follow_links, is_hidden
 from patcher.files.submodule_objects import objects_with
 from patcher.files.submodules import GITMODULES
@@ -17,7 +17,7 @@ class StoredTree(Origin):
     """The files appear to be checked out in `top`. `list_entries` gives them by path from there."""
 
     def __init__(
-        self, objects: ObjectStore, top: Path, list_entries: Callable[[], dict[str, Entry]]
+        self, objects: ObjectStore, top: Path, list_entries: Callable[[], Mapping[str, Entry]]
     ) -> None:
         self._objects = objects
         self.top = top
@@ -26,7 +26,7 @@ class StoredTree(Origin):
         self.link_at = cache(self._read_link)
 
     @cached_property
-    def _entries(self) -> dict[str, Entry]:
+    def _entries(self) -> Mapping[str, Entry]:
         return self._list_entries()
 
     def read(self, path: Path) -> bytes | None:
@@ -76,7 +76,7 @@ class StoredTree(Origin):
         prefix = self._prefix(folder)
         wanted = [
             name
-            for name, entry in self._entries.items()
+            for name, entry in self._suspects(names).items()
             if name.rpartition("/")[2] in names or entry.mode in (git.SUBMODULE, git.NO_FILE)
         ]
         for name in sorted(wanted):
@@ -88,6 +88,10 @@ class StoredTree(Origin):
                     yield path, True
                 elif path.name in names:
                     yield path, False
+
+    def _suspects(self, names: Collection[str]) -> Mapping[str, Entry]:
+        entries = self._entries
+        return entries.named(names) if isinstance(entries, Listing) else entries
 
     def _entry(self, name: str) -> Entry | None:
         return self._entries.get(name)
@@ -113,7 +117,7 @@ class StoredTree(Origin):
         gitmodules = self.read(self.top / GITMODULES)
         objects = objects_with(commit, top, self.top, self._objects, gitmodules)
         listing = ["diff-tree", "-r", "-z", "--ignore-submodules=none"]
-        entries = new_entries(objects.git(*listing, objects.empty_tree(), commit, "--"))
+        entries = Listing(objects.git(*listing, objects.empty_tree(), commit, "--"))
         return StoredTree(objects, top, lambda: entries)
 
     def _read_link(self, path: Path) -> str | None:

@@ -71,6 +71,9 @@ def add_clauses(file: JavaFile, tree: Tree) -> Steps:
     For index sort, vectors and points. Any other sub-test is reported and left alone: a new
     clause lets -exorcise delete segments, so someone must first make sure that the sub-test never
     fails on a valid index.
+
+    On 8.x, Lucene's own testSortedIndexWithInvalidSort expects a broken sort to be reported clean.
+    Change that test along with the fix.
     """
     segment = read_segment(file)
     for sub_test in own_sub_tests(segment):
