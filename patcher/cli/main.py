@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 _STOP_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
@@ -22,12 +21,11 @@ def console_script() -> None:
     gc.set_threshold(1_000_000)
     try:
         status = main()
-    except Exception as crash:  # Python's own exit status, 1, would read as "findings remain"
+    except SystemExit:
+        raise
+    except BaseException as crash:  # Python's own exit status, 1, would read as "findings remain"
         status = 2
-        with suppress(Exception):
-            from patcher.engine.crashes import patchers_fault
-
-            _fail(patchers_fault(crash))
+        _report(crash)
     gc.freeze()
     for output in (sys.stdout, sys.stderr):
         try:
@@ -35,6 +33,15 @@ def console_script() -> None:
         except OSError:  # or Python would try again as it exits, and change the status
             os.dup2(os.open(os.devnull, os.O_WRONLY), output.fileno())
     sys.exit(status)
+
+
+def _report(crash: BaseException) -> None:
+    try:
+        from patcher.engine.crashes import patchers_fault
+
+        _fail(patchers_fault(crash))
+    except BaseException:  # there is not even enough left to say what happened
+        os.write(2, b"patcher: error: out of memory\n")
 
 
 def _stop(number: int, frame: object) -> None:

@@ -137,6 +137,10 @@ class Choices:
             wanted = self._running(require, defaults=True)
             rules = [rule for rule in wanted if rule.name not in settings.ignore]
             required = [name for name in require.named if name not in self._ignored]
+            for name, _ in settings.fix:
+                is_off = name in self.loaded and self.loaded[name] not in wanted
+                if is_off and name not in (*settings.ignore, *self._ignored):
+                    self._warn_once(settings, f"rule {name} has an option, but is not in require")
         letters = {**self._flags.letters, **self._letters_in(settings, rules)}
         return TreeChoices(rules, letters, self._flags.allows_unsafe, required, settings.accepted)
 
@@ -162,9 +166,13 @@ class Choices:
     def _warn_of_unknown_names(self, settings: Settings) -> None:
         accepted = [entry.rule for entry in settings.accepted]
         for name in [*settings.ignore, *dict(settings.fix), *accepted]:
-            if name not in self._known_names and name not in self._warned_of:
-                self._warned_of.add(name)
-                warn(plain(f"warning: {relative(settings.path)}: rule {name} is not loaded"))
+            if name not in self._known_names:
+                self._warn_once(settings, f"rule {name} is not loaded")
+
+    def _warn_once(self, settings: Settings, warning: str) -> None:
+        if warning not in self._warned_of:
+            self._warned_of.add(warning)
+            warn(plain(f"warning: {relative(settings.path)}: {warning}"))
 
 
 def _letters(fix: Iterable[str], rules: dict[str, Rule], allows_unsafe: bool) -> dict[str, str]:

@@ -61,7 +61,10 @@ class Process:
             # Nobody else reads it between the answers, and a full pipe would stop the child.
             self._child.stderr = None
             self._stderr_reader = Thread(target=self._read_stderr, args=[stderr], daemon=True)
-            self._stderr_reader.start()
+            try:
+                self._stderr_reader.start()
+            except RuntimeError as error:  # no memory for its stack, or too many processes
+                raise PatcherError(f"cannot read from {self._program}: {error}") from None
         with suppress(BrokenPipeError):  # it has ended, and the empty answer will say so
             self._child.stdin.write(question + b"\n")
             self._child.stdin.flush()

@@ -31,7 +31,9 @@ rule.patch(
     + Map<SegmentCommitInfo, Status.SegmentInfoStatus> $statuses = new IdentityHashMap<>();
       for (int $i = 0; $i < $$_; $i++) {
         SegmentCommitInfo $info = $bySize.get($i);
-        ... any not(processSegmentInfoStatusResult)
+        ... any not(processSegmentInfoStatusResult $result)
+        Status.SegmentInfoStatus $status = null;
+        ... any not(processSegmentInfoStatusResult $result continue break)
     -   processSegmentInfoStatusResult($result, $info, $status);
     +   $statuses.put($info, $status);
       }

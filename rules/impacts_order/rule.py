@@ -32,47 +32,54 @@ WITHIN_A_LEVEL = """
       }
 """
 BETWEEN_LEVELS = """
-      int $low = 0;
-      int $freq = $freqs[0];
-      long $norm = $norms[0];
-      int $high = 1;
-      while ($low < $lowSize) {
-        $lowFreq = $lowFreqs[$low];
-        $lowNorm = $lowNorms[$low];
-        $low++;
-    -   if ($lowFreq <= $freq && Long.compareUnsigned($lowNorm, $norm) >= 0) {
-    -     // previous triggers ... all good
-    -     continue;
-    -   }
-    +   // Both levels are sorted, so an impact that is passed over here covers no later one
-    +   while ($lowFreq > $freq || Long.compareUnsigned($lowNorm, $norm) < 0) {
-          if ($high >= $highSize) {
-            throw new $_($$$_);
-          }
-          $freq = $freqs[$high];
-          $norm = $norms[$high];
-          $high++;
-    +   }
-      }
+      if ($level > 0) {
+        int $highSize = $list.size;
+        ...
+        $list = $_.getImpacts($level - 1);
+        int $lowSize = $list.size;
+        ...
+        int $low = 0;
+        int $freq = $freqs[0];
+        long $norm = $norms[0];
+        int $high = 1;
+        while ($low < $lowSize) {
+          $lowFreq = $lowFreqs[$low];
+          $lowNorm = $lowNorms[$low];
+          $low++;
+    -     if ($lowFreq <= $freq && Long.compareUnsigned($lowNorm, $norm) >= 0) {
+    -       // previous triggers ... all good
+    -       continue;
+    -     }
+    +     // Both levels are sorted, so an impact that is passed over here covers no later one
+    +     while ($lowFreq > $freq || Long.compareUnsigned($lowNorm, $norm) < 0) {
+            if ($high >= $highSize) {
+              throw new $_($$$_);
+            }
+            $freq = $freqs[$high];
+            $norm = $norms[$high];
+            $high++;
+    +     }
+        }
       @@ or before 10.4
-      Iterator<Impact> $lower = $_.getImpacts($_ - 1).iterator();
-    - $low = $lower.next();
-      Iterator<Impact> $higher = $_.iterator();
-      Impact $high = $higher.next();
-      while ($lower.hasNext()) {
-        $low = $lower.next();
-    -   if ($low.freq <= $high.freq && Long.compareUnsigned($low.norm, $high.norm) >= 0) {
-    -     // previous triggers ... all good
-    -     continue;
-    -   }
-    +   // Both levels are sorted, so an impact that is passed over here covers no later one
-    +   while ($low.freq > $high.freq || Long.compareUnsigned($low.norm, $high.norm) < 0) {
-          if ($higher.hasNext() == false) {
-            throw new $_($$$_);
-          }
-          $high = $higher.next();
-    +   }
-      }
+      if ($level > 0) {
+        Iterator<Impact> $lower = $_.getImpacts($level - 1).iterator();
+    -   $low = $lower.next();
+        Iterator<Impact> $higher = $_.iterator();
+        Impact $high = $higher.next();
+        while ($lower.hasNext()) {
+          $low = $lower.next();
+    -     if ($low.freq <= $high.freq && Long.compareUnsigned($low.norm, $high.norm) >= 0) {
+    -       // previous triggers ... all good
+    -       continue;
+    -     }
+    +     // Both levels are sorted, so an impact that is passed over here covers no later one
+    +     while ($low.freq > $high.freq || Long.compareUnsigned($low.norm, $high.norm) < 0) {
+            if ($higher.hasNext() == false) {
+              throw new $_($$$_);
+            }
+            $high = $higher.next();
+    +     }
+        }
 """
 
 rule = check_index_rule(

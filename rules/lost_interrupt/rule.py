@@ -5,8 +5,7 @@ thread's interrupt flag is cleared, so the caller does not learn that it was can
 
 It affects programs that cancel a check by interrupting it, since 8.11, if the check has an executor
 or more than one thread, which is the default on a machine with several cores. The index is not
-touched. Before 9.1, such a check also needs an info stream: without one it throws a
-NullPointerException, interrupted or not, and this rule does not change that.
+touched. Before 9.1, such a check also needs an info stream, unless missing-out is applied too.
 """
 
 from .._checkindex import check_index_rule
@@ -23,8 +22,10 @@ rule.patch(
       try {
         $pool.awaitTermination($$$_);
       } catch (InterruptedException $e) {
-        ... not(interrupted)
+        ... not(interrupted throw)
     +   Thread.currentThread().interrupt();
+      } finally {
+        ... not(interrupted InterruptedException)
       }
     """,
     """
@@ -32,7 +33,7 @@ rule.patch(
       try {
         $status = $futures[$i].get();
       } catch (InterruptedException $e) {
-        ... not(interrupted)
+        ... not(interrupted throw)
     +   Thread.currentThread().interrupt();
     +   throw new ThreadInterruptedException($e);
       }

@@ -16,36 +16,37 @@ rule = check_index_rule(
     reports="1277",
 )
 
-# The whole method, since one more use of the stream anywhere in it would keep the bug.
+# The whole method, since one more use of the stream anywhere in it would keep the bug. Each
+# argument must be a string for sure, since msg takes nothing else.
 UP_TO_THE_LAST_PRINT = """
       $$$_ int doCheck(Options $opts) throws $$$_ {
         ... not(out)
         setInfoStream($opts.out, $$_);
-        ... not(out)
+        ... not(out infoStream)
         if ($result.missingSegments) {
           return 1;
         }
         if ($result.clean == false) {
           if ($opts.doExorcise == false) {
-    -       $opts.out.println($$wouldLose);
-    +       msg($opts.out, $$wouldLose);
+    -       $opts.out.println("...");
+    +       msg($opts.out, "...");
           } else {
-    -       $opts.out.println($$willLose);
-    +       msg($opts.out, $$willLose);
-    -       $opts.out.println($$lastChance);
-    +       msg($opts.out, $$lastChance);
+    -       $opts.out.println("...");
+    +       msg($opts.out, "...");
+    -       $opts.out.println("...");
+    +       msg($opts.out, "...");
             for (int $second = $$_; $$_; $second++) {
               ... not(out)
-    -         $opts.out.println($$countdown);
-    +         msg($opts.out, $$countdown);
+    -         $opts.out.println("...");
+    +         msg($opts.out, "...");
             }
-    -       $opts.out.println($$writing);
-    +       msg($opts.out, $$writing);
+    -       $opts.out.println("...");
+    +       msg($opts.out, "...");
             exorciseIndex($result);
-    -       $opts.out.println($$done);
-    +       msg($opts.out, $$done);
-    -       $opts.out.println($$written);
-    +       msg($opts.out, $$written);
+    -       $opts.out.println("...");
+    +       msg($opts.out, "...");
+    -       $opts.out.println($$before + $result.newSegments.getSegmentsFileName() + $$after);
+    +       msg($opts.out, $$before + $result.newSegments.getSegmentsFileName() + $$after);
           }
         }
 """
@@ -61,8 +62,8 @@ rule.patch(
     """
     + UP_TO_THE_LAST_PRINT
     + """
-    -   $opts.out.println($$blank);
-    +   msg($opts.out, $$blank);
+    -   $opts.out.println("...");
+    +   msg($opts.out, "...");
         if ($$_) {
           return $$_;
         } else {
@@ -74,18 +75,19 @@ rule.patch(
       try {
         $status = $futures[$i].get();
       } catch (InterruptedException $interrupt) {
-    -   infoStream.println($$report);
-    +   msg(infoStream, $$report);
+    -   infoStream.println($report.toString($$$charset));
+    +   msg(infoStream, $report.toString($$$charset));
         (? msg(infoStream, "..."); ?)
-        ... any
+        (? if (infoStream != null) $interrupt.printStackTrace(infoStream); ?)
+        ... any not(infoStream)
       } catch (ExecutionException $failure) {
-    -   infoStream.println($$report);
-    +   msg(infoStream, $$report);
-        ... any
+    -   infoStream.println($report.toString($$$charset));
+    +   msg(infoStream, $report.toString($$$charset));
+        ... any not(infoStream)
       }
-    - infoStream.print($$report);
+    - infoStream.print($report.toString($$$charset));
     + if (infoStream != null) {
-    +   infoStream.print($$report);
+    +   infoStream.print($report.toString($$$charset));
     + }
     @@ or
     @@ sound, from 9.1

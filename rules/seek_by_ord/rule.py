@@ -23,14 +23,15 @@ rule.patch(
       long $start = $status.delTermCount + $status.termCount;
       @@
       long $own = ($status.delTermCount + $status.termCount) - $start;
-      @@
+      ... any not(continue break $start)
       if ($own > 0) {
         $size = $$_;
         ...
       }
     - if ($hasOrd && $status.termCount - $start > 0) {
     + if ($hasOrd && $own > 0) {
-        int $_ = (int) Math.min($$_, $size);
+        int $seeks = (int) Math.min($$_, $size);
+        if ($seeks > 0) {
       @@
       $terms.seekExact($ord);
       long $actual = $terms.ord();

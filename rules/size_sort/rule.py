@@ -46,11 +46,11 @@ rule.patch(
     "Read each size once, and sort by those",
     f"""
       List<SegmentCommitInfo> $infos = $$_;
-      ...
+      ... not(sizeInBytes)
     - $infos.sort(($a, $b) -> {{{FROM_THE_COMPARATOR}
     @@ or before 9.10
       List<SegmentCommitInfo> $infos = $$_;
-      ...
+      ... not(sizeInBytes)
     - Collections.sort($infos, ($a, $b) -> {{{FROM_THE_COMPARATOR}
     """,
     needs="ExecutorService Executor CompletableFuture",

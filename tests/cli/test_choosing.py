@@ -102,4 +102,20 @@ def test_explain_shows_which_rules_are_on(shop):
 )
 def test_a_bare_letter_is_told_what_lockstep_loses_by_it(tmp_path, flags, is_told):
     notes = patcher("apply", *flags, lucene_tree(tmp_path)).err
-    assert bool(re.fullmatch(".*misses two faults.*--fix lockstep=B\n", notes)) == is_told
+    assert bool(re.fullmatch(".*misses two faults.*recommended option is B\n", notes)) == is_told
+
+
+def test_status_points_to_a_check_of_the_same_rules(shop):
+    assert shop.paste(shop.run("status", "--select", "off").out).out.count(" off is missing") == 1
+
+
+def test_all_is_no_rule_to_accept(shop):
+    shop.write(SHELF, "package shop;\nclass Shelf {}\n")
+    run = shop.run("accept", "all", "--reason", "ours")
+    assert (run.status, (shop.top / "patcher.toml").exists()) == (2, False)
+
+
+def test_an_option_in_the_settings_for_a_rule_that_is_off_gets_a_warning(shop):
+    shop.write("patcher.toml", '[fix]\noff = "A"')
+    assert "rule off has an option, but is not in require" in shop.run("check").err
+    assert shop.run("check", "--select", "on").err == ""

@@ -15,27 +15,36 @@ public final class CheckIndex {
     }
   }
 
-  static void checkCovered(int[] lowFs, long[] lowNs, int lows, int[] fs, long[] ns, int highs) {
+  static void checkCovered(Impacts tiers, int tier, FreqAndNormBuffer pairs) {
     int lowF;
     long lowN;
-    int below = 0;
-    int f = fs[0];
-    long n = ns[0];
-    int above = 1;
-    while (below < lows) {
-      lowF = lowFs[below];
-      lowN = lowNs[below];
-      below++;
+    if (tier > 0) {
+      int highs = pairs.size;
+      int[] fs = pairs.freqs.clone();
+      long[] ns = pairs.norms.clone();
+      pairs = tiers.getImpacts(tier - 1);
+      int lows = pairs.size;
+      int[] lowFs = pairs.freqs;
+      long[] lowNs = pairs.norms;
+      int below = 0;
+      int f = fs[0];
+      long n = ns[0];
+      int above = 1;
+      while (below < lows) {
+        lowF = lowFs[below];
+        lowN = lowNs[below];
+        below++;
 
-      if (lowF <= f && Long.compareUnsigned(lowN, n) >= 0) {
-        continue;
+        if (lowF <= f && Long.compareUnsigned(lowN, n) >= 0) {
+          continue;
+        }
+        if (above >= highs) {
+          throw new CheckIndexException("nothing covers a frequency of " + lowF);
+        }
+        f = fs[above];
+        n = ns[above];
+        above++;
       }
-      if (above >= highs) {
-        throw new CheckIndexException("nothing covers a frequency of " + lowF);
-      }
-      f = fs[above];
-      n = ns[above];
-      above++;
     }
   }
 }

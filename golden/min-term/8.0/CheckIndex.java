@@ -32,11 +32,13 @@ public final class CheckIndex {
 
     if (numbered && totals.termCount - before > 0) {
       int tries = (int) Math.min(100L, claimed);
-      for (long wanted = 0; wanted < tries; wanted++) {
-        cursor.seekExact(wanted);
-        long reached = cursor.ord();
-        if (reached != wanted) {
-          throw new RuntimeException("landed on " + reached);
+      if (tries > 0) {
+        for (long wanted = 0; wanted < tries; wanted++) {
+          cursor.seekExact(wanted);
+          long reached = cursor.ord();
+          if (reached != wanted) {
+            throw new RuntimeException("landed on " + reached);
+          }
         }
       }
     }

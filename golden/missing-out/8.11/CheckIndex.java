@@ -37,7 +37,7 @@ public final class CheckIndex {
         given.out.println("Repairing");
         exorciseIndex(found);
         given.out.println("Repaired");
-        given.out.println("Segments dropped: " + found.numBadSegments);
+        given.out.println("See " + found.newSegments.getSegmentsFileName() + " now");
       }
     }
     given.out.println("");

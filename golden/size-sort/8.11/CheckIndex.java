@@ -33,6 +33,8 @@ public final class CheckIndex {
         pool.awaitTermination(1, TimeUnit.MINUTES);
       } catch (InterruptedException stop) {
         msg(log, "gave up on the pool");
+      } finally {
+        pool.shutdownNow();
       }
     }
   }

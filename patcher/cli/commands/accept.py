@@ -7,7 +7,7 @@ from patcher.console import plain, say
 from patcher.engine.choices import Choices
 from patcher.engine.coverage import no_file
 from patcher.engine.fingerprint import fingerprint, recorded_path
-from patcher.engine.registry import load_rules
+from patcher.engine.registry import load_rules, named_rule
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
 from patcher.files.acceptances import with_acceptances
@@ -22,12 +22,12 @@ def run(args: Namespace) -> int:
     if not reason:
         raise PatcherError("--reason is empty: say why this code is right")
     # No fix is made, so an unsafe option in the settings does no harm.
-    choices = Choices(
-        load_rules(rule_folders(args)), select=[args.rule], unsafe=True, use_settings=True
-    )
+    rules = load_rules(rule_folders(args))
+    rule = named_rule(rules, args.rule)
+    choices = Choices(rules, select=[rule.name], unsafe=True, use_settings=True)
     sources = Sources()
     if not (results := examine_paths([args.path], choices, sources)):
-        raise FileError(args.path, f"{args.rule} {no_file(choices.rules[0])}")
+        raise FileError(args.path, f"{args.rule} {no_file(rule)}")
     if not (doubtful := [r for r in results if r.finding.state in (State.UNKNOWN, State.ACCEPTED)]):
         raise _refusal(results, args)
     if len(tops := {result.target.top for result in doubtful}) > 1:

@@ -125,7 +125,7 @@ def announce_options(results: Sequence[Result], choices: Choices) -> None:
         elif option and option.drawback and choices.is_for_every_rule(rule):
             warn(
                 f"note: option {option.letter} of {rule.name} {option.drawback}; "
-                f"{rule.recommended} is recommended: --fix {rule.name}={rule.recommended}"
+                f"the recommended option is {rule.recommended}"
             )
 
 

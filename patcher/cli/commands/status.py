@@ -2,8 +2,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from patcher.cli.commands.shared import choices_from
-from patcher.cli.reports import full_message, table
+from patcher.cli.commands.shared import choice_flags, choices_from
+from patcher.cli.reports import full_message, patcher_command, table
 from patcher.cli.reports.table import Cell
 from patcher.console import plain, say
 from patcher.engine.choices import Choices
@@ -39,7 +39,8 @@ def run(args: Namespace) -> int:
                 except PatcherError as error:
                     raise PatcherError(f"{plain(ref.name)}: {error}") from None
     choices.require_known_names()
-    say(table.as_json(cells) if args.format == "json" else table.as_text(cells))
+    check = patcher_command("check", args.rules, choice_flags(args))
+    say(table.as_json(cells) if args.format == "json" else table.as_text(cells, check))
     return int(any(cell.is_open for cell in cells))
 
 

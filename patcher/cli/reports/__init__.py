@@ -26,7 +26,7 @@ class Report(NamedTuple):
 def apply_command(report: Report) -> str:
     """The command that fixes all that can be fixed, ready to paste into a shell."""
     paths = dict.fromkeys(_covering_argument(result) for result in report.results if result.repair)
-    return _command(
+    return patcher_command(
         "apply", report.rule_folders, [*report.flags, *(paths if [*paths] != ["."] else ())]
     )
 
@@ -39,13 +39,15 @@ def fix_command(result: Result, rule_folders: Sequence[str]) -> str:
         words += ["--unsafe"] * bool(option.danger)
     # The fixes that it builds on may be in other files.
     path = _argument(result.target.given) if result.needs else _path_argument(result)
-    return _command("apply", rule_folders, [*words, path])
+    return patcher_command("apply", rule_folders, [*words, path])
 
 
 def accept_command(result: Result, rule_folders: Sequence[str]) -> str:
     """The command that accepts an `unknown`."""
     reason = ["--reason", "why this code is right"]
-    return _command("accept", rule_folders, [result.rule.name, _path_argument(result), *reason])
+    return patcher_command(
+        "accept", rule_folders, [result.rule.name, _path_argument(result), *reason]
+    )
 
 
 def next_steps(result: Result, rule_folders: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -60,7 +62,7 @@ def next_steps(result: Result, rule_folders: Sequence[str]) -> Iterator[tuple[st
         return
     if is_unknown and proof_folder(rule).is_dir():
         words = ["--select", rule.name, _path_argument(result)]
-        yield "test this code", _command("verify", rule_folders, words)
+        yield "test this code", patcher_command("verify", rule_folders, words)
     if is_unknown:
         yield "if the code is right", accept_command(result, rule_folders)
 
@@ -80,7 +82,7 @@ def no_files_note(rules: Sequence[Rule]) -> str:
     return f" Found no file for {', '.join(rule.name for rule in rules)}." if rules else ""
 
 
-def _command(name: str, rule_folders: Sequence[str], words: Iterable[str]) -> str:
+def patcher_command(name: str, rule_folders: Sequence[str], words: Iterable[str]) -> str:
     return shell_command(["patcher", name, *(f"--rules={f}" for f in rule_folders), *words])
 
 

@@ -48,7 +48,7 @@ def as_json(cells: Sequence[Cell]) -> str:
     return json_text({"results": entries})
 
 
-def as_text(cells: Sequence[Cell]) -> str:
+def as_text(cells: Sequence[Cell], check_command: str) -> str:
     if not cells:
         return "Nothing to check: every rule is ignored."
     by_place = {(plain(cell.ref or _WORK_TREE), cell.rule): cell for cell in cells}
@@ -62,7 +62,7 @@ def as_text(cells: Sequence[Cell]) -> str:
     if len(refs) > len(rules):  # a terminal has more room downwards
         grid = [list(row) for row in zip(*grid, strict=True)]
     open_texts = {cell.text for cell in cells if cell.is_open}
-    return "\n".join([*_lines(grid, open_texts), *_commits(cells), _summary(cells)])
+    return "\n".join([*_lines(grid, open_texts), *_commits(cells), _summary(cells, check_command)])
 
 
 def _columns() -> int:
@@ -99,8 +99,8 @@ def _commits(cells: Sequence[Cell]) -> Iterator[str]:
         yield ""
 
 
-def _summary(cells: Sequence[Cell]) -> str:
+def _summary(cells: Sequence[Cell], check_command: str) -> str:
     if not (found := [cell for cell in cells if cell.is_open]):
         return paint("No findings.", "green")
-    more = "--format json" if found[0].ref else "`patcher check`"
+    more = "--format json" if found[0].ref else f"`{plain(check_command)}`"
     return f"{count(len(found), 'finding')}; {more} has the details."
