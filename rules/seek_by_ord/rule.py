@@ -23,7 +23,7 @@ rule.patch(
       long $start = $status.delTermCount + $status.termCount;
       @@
       long $own = ($status.delTermCount + $status.termCount) - $start;
-      ... any not(continue break $start)
+      ...
       if ($own > 0) {
         $size = $$_;
         ...
