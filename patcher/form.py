@@ -248,6 +248,8 @@ class Form:
         with self.author.blamed():
             blocks = [change.blocks(self.lines) for change in self.changes]
         stock = _Label(self, None, Version.stock(self.lines, blocks))
+        if not blocks:
+            return [stock]
         changed = [
             _Label(self, change, Version.changed(self.lines, own))
             for change, own in zip(self.changes, blocks, strict=True)
@@ -272,7 +274,11 @@ class Form:
 
     def _link(self, version: Version, then: Step, outer: Scope, subject: _Subject) -> Step:
         with self.author.blamed():
-            words = [*map(self._as_nested, version.words)] if self._nested else version.words
+            version.require_paired_marks()
+        is_strict = subject.reading is Reading.AS_WRITTEN
+        words = version.words_as_written if is_strict else version.words
+        if self._nested:
+            words = [*map(self._as_nested, words)]
         scope = Scope(
             version.lines,
             never=outer.never.union(self._never),

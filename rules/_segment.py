@@ -108,7 +108,8 @@ def reads_graphs(member: Member) -> bool:
 
 
 def counting(file: JavaFile) -> list[Member]:
-    return [member for member in file.containing(COUNTS_A_SEGMENT) if file.is_live(member)]
+    named = file.mentioning("numBadSegments")
+    return [member for member in named if member.has(COUNTS_A_SEGMENT) and file.is_live(member)]
 
 
 def segment_tests(file: JavaFile) -> list[Member]:

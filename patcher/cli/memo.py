@@ -17,7 +17,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from importlib.util import source_hash
 from subprocess import DEVNULL, PIPE, Popen
 
-from patcher.files.git_defaults import GIT, NO_REMOTE, RULES_QUESTION
+from patcher.files.git_defaults import GIT, NO_REMOTE, RULES_QUESTION, rule_folders_in, widen_pipe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,8 +79,7 @@ class Memo:
     @contextmanager
     def recording(self, rule_folders: Iterable[str], paths: Iterable[str]) -> Iterator[None]:
         """Around a full run. It is remembered if it calls `found_clean`."""
-        configured = os.fsdecode(self._configured).split("\0")
-        record = {"folders": [*filter(None, configured), *rule_folders], "paths": [*paths]}
+        record = {"folders": [*rule_folders_in(self._configured), *rule_folders], "paths": [*paths]}
         before = None
         with suppress(*_FAILURES):
             before = _surroundings(record)
@@ -119,9 +118,10 @@ def _asking_git() -> Iterator[list[bytes]]:
             cleanup.enter_context(Popen([*GIT, *question], env=env, stdout=PIPE, stderr=DEVNULL))
             for question in _QUESTIONS
         ]
+        widen_pipe(children[0])
         yield answers
         answers += (child.communicate()[0] for child in children)
-    if [child.returncode for child in children] not in ([0, 0, 0], [0, 1, 0]):  # 1: not set
+    if any(child.returncode for child in children):
         raise _Unsure
 
 

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from patcher.errors import FileError
-from patcher.files.git_defaults import GIT, NO_REMOTE
+from patcher.files.git_defaults import GIT, NO_REMOTE, widen_pipe
 from patcher.files.process import Process
 
 # The modes of entries that are not plain files. The last is that of a deletion or a conflict.
@@ -48,6 +49,8 @@ class Running(Process):
             env |= NO_REMOTE
         super().__init__([*GIT, *arguments], cwd=folder, env=env | {"LC_ALL": "C"}, has_input=True)
         self._folder = folder
+        if "ls-files" in arguments or "diff-index" in arguments:
+            widen_pipe(self._child)
 
     def output(self, accept: Collection[int] = (0,), stdin: bytes | None = None) -> bytes:
         finished = self.finish(300, stdin)
@@ -59,6 +62,19 @@ class Running(Process):
         return finished.stdout
 
 
+_started: dict[tuple[Path, tuple[str, ...]], Running] = {}
+
+
+@contextmanager
+def started_early(folder: Path, *commands: tuple[str, ...]) -> Iterator[None]:
+    """Run these in the background. Inside the `with`, `git` gives their output when it is asked."""
+    with ExitStack() as cleanup:
+        cleanup.callback(_started.clear)
+        for command in commands:
+            _started[folder, command] = cleanup.enter_context(Running(folder, *command))
+        yield
+
+
 def git(
     folder: Path,
     *arguments: str,
@@ -66,7 +82,8 @@ def git(
     stdin: bytes | None = None,
     inherit: Collection[str] = (),
 ) -> bytes:
-    with Running(folder, *arguments, inherit=inherit) as running:
+    early = _started.pop((folder, arguments), None)
+    with early or Running(folder, *arguments, inherit=inherit) as running:
         return running.output(accept, stdin)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from patcher.errors import PatcherError
 from patcher.files import git, submodules
-from patcher.files.git_defaults import RULES_QUESTION
+from patcher.files.git_defaults import RULES_QUESTION, rule_folders_in
 from patcher.files.process import NotInstalled
 
 
@@ -34,20 +34,19 @@ def _places_to_ask(folder: Path) -> Iterator[Path]:
 
 
 def _values(place: Path) -> list[str]:
+    answer = b""
     try:
-        probe = git.Running(place, "rev-parse", "--git-dir")
+        answer = git.git(place, *RULES_QUESTION, accept=(0, 1))
+        if b"core.repositoryformatversion\n" not in answer:
+            git.git(place, "rev-parse", "--git-dir")
     except NotInstalled:
         if git.is_top(place):
             raise
         return []  # a plain folder can be checked without git
-    with probe, git.Running(place, *RULES_QUESTION) as question:
-        # `git config` passes over a repository that git refuses, such as another user's.
-        try:
-            probe.output()
-        except PatcherError as error:
-            if git.is_top(place) or "not a git repository (or any" not in str(error):
-                raise
-        return [value for value in git.fields(question.output(accept=(0, 1))) if value]
+    except PatcherError as error:
+        if git.is_top(place) or "not a git repository (or any" not in str(error):
+            raise
+    return rule_folders_in(answer)
 
 
 def _start(path: Path) -> Path:

@@ -1,7 +1,33 @@
-"""How every git command is started. It imports nothing, so that the hook can use it early."""
+"""How every git command is started. It imports little, so that the hook can use it early."""
+
+import os
+from contextlib import suppress
+from subprocess import Popen
 
 # core.fsmonitor names a program, and a tree that is being checked must not choose one.
 GIT = ("git", "-c", "core.fsmonitor=false")
 # The second is for a git that does not know the first.
 NO_REMOTE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-RULES_QUESTION = ("config", "-z", "--path", "--get-all", "patcher.rules")
+# Every repository has the second key. `git config` passes over one that it refuses, such as another
+# user's, so an answer without that key is in doubt.
+RULES_QUESTION = (
+    "config",
+    "-z",
+    "--path",
+    "--get-regexp",
+    r"^(patcher\.rules|core\.repositoryformatversion)$",
+)
+
+
+def rule_folders_in(answer: bytes) -> list[str]:
+    settings = (setting.partition("\n") for setting in os.fsdecode(answer).split("\0"))
+    return [value for key, _, value in settings if key == "patcher.rules" and value]
+
+
+def widen_pipe(child: Popen[bytes]) -> None:
+    """Let git write a whole listing while nobody reads yet. Only Linux can, and it may refuse."""
+    with suppress(ImportError, OSError):
+        from fcntl import F_SETPIPE_SZ, fcntl
+
+        assert child.stdout
+        fcntl(child.stdout, F_SETPIPE_SZ, 1 << 20)

@@ -6,9 +6,9 @@ A search skips hidden folders and what git ignores. In a work tree, git does the
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from patcher.files.index import Index
 
 _TRACKED = ("ls-files", "-z", "-t", "--stage")
+_NO_PLAIN_FILE = re.compile(r"\0(?!H 100)([^\0]+)")
 
 
 class _LeftOut(NamedTuple):
@@ -66,23 +67,17 @@ def _untracked_in(top: Path, folder: Path) -> tuple[str, ...]:
     return "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard", "--", name
 
 
+def listings(top: Path, folder: Path) -> list[tuple[str, ...]]:
+    """The git commands that a search of this folder will run."""
+    return [_untracked_in(top, folder), _TRACKED]
+
+
 class WorkTree(Origin):
     def __init__(self) -> None:
-        self._started: dict[tuple[Path, tuple[str, ...]], git.Running] = {}
         self._noted: set[Path] = set()
         self._tracked, self._untracked = cache(self._list_tracked), cache(self._list_untracked)
-        self._skipped = cache(self._list_skipped)
+        self._unusual, self._skipped = cache(self._list_unusual), cache(self._list_skipped)
         self._index = cache(self._open_index)
-
-    @contextmanager
-    def listing(self, folder: Path) -> Iterator[None]:
-        """Let git list a folder in the background, for a search inside this `with`."""
-        with ExitStack() as cleanup:
-            if folder.is_dir() and (top := git.top_of(folder)):
-                for command in _untracked_in(top, folder), _TRACKED:
-                    self._started[top, command] = cleanup.enter_context(git.Running(top, *command))
-            cleanup.callback(self._started.clear)
-            yield
 
     def read(self, path: Path) -> bytes | None:
         if (data := read_disk(path)) is not None:
@@ -147,21 +142,23 @@ class WorkTree(Origin):
         restore = ["checkout", "--ignore-skip-worktree-bits", "--"]
         return shell_command([*start, *restore, *(name.as_posix() for name in names)])
 
-    def _git_lists(self, top: Path, command: tuple[str, ...]) -> str:
-        with self._started.pop((top, command), None) or git.Running(top, *command) as running:
-            return os.fsdecode(running.output())
-
     def _list_tracked(self, top: Path) -> str:
         """The entries of the index, each `TAG MODE BLOB STAGE<tab>PATH<nul>`."""
-        return self._git_lists(top, _TRACKED)
+        return os.fsdecode(git.git(top, *_TRACKED))
 
     def _list_untracked(self, top: Path, folder: Path) -> list[str]:
-        return self._git_lists(top, _untracked_in(top, folder)).split("\0")[:-1]
+        return git.fields(git.git(top, *_untracked_in(top, folder)))
+
+    def _list_unusual(self, top: Path) -> list[str]:
+        """The entries that are not simply a file on the disk."""
+        listing = self._tracked(top)
+        first = listing[: listing.find("\0") + 1]
+        return _NO_PLAIN_FILE.findall(f"\0{first}") + _NO_PLAIN_FILE.findall(listing)
 
     def _list_skipped(self, top: Path) -> dict[str, bool]:
         """The entries that may be off the disk, each with whether it is a submodule."""
         skipped = {}
-        for entry in _entries_with(self._tracked(top), ["S 1", f" {git.SUBMODULE} "]):
+        for entry in self._unusual(top):
             tag, mode, _ = entry.split(" ", 2)
             if tag == "S" or mode == git.SUBMODULE:
                 skipped[_name(entry)] = mode == git.SUBMODULE
@@ -200,10 +197,12 @@ class WorkTree(Origin):
     def _ask_git(
         self, top: Path, folder: Path, names: Collection[str], nested: bool
     ) -> Iterator[Found]:
-        marks = [*(f"{name}\0" for name in names), f" {git.LINK} ", f" {git.SUBMODULE} "]
+        named = self._tracked_under(top, folder, [f"{name}\0" for name in names])
+        others = (each for each in self._unusual(top) if each[2:8] in (git.LINK, git.SUBMODULE))
         tracked = {
-            top / _name(entry): entry.split(" ")[1]
-            for entry in self._tracked_under(top, folder, marks)
+            path: entry[2:8]
+            for entry in sorted([*named, *others], key=_name)
+            if (path := top / _name(entry)).is_relative_to(folder) and path != folder
         }
         untracked = [
             f"{top}/{name}"

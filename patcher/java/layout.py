@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from patcher.java import JavaFile
-from patcher.java.wrapping import break_line
 
 COLUMNS = 100
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -103,6 +102,8 @@ class Style(NamedTuple):
             return self._fill(line[2:], "// ")
         if line.startswith("/**"):
             return [f"{self.indent}/**", *self._fill(line[3:-2], " * "), f"{self.indent} */"]
+        from patcher.java.wrapping import break_line  # a clean check wraps nothing
+
         broken = break_line(line, self.fits)
         if not broken.rest:
             return [self.indent + line]

@@ -34,7 +34,8 @@ class Api(NamedTuple):
 def render(template: str, api: Api, option: str | None = None) -> str:
     """Return the Java source for `api`. A malformed directive raises ValueError."""
     source = _resolve(template, api, option)
-    if api.has_class(_TESTS + "util.LuceneTestCase"):
+    is_old = api.has_class("org.apache.lucene.util.LuceneTestCase") or not api.is_at_least("9.1")
+    if api.has_class(_TESTS + "util.LuceneTestCase") or not is_old:
         return source
     # Before 9.1 the test framework shared its packages with the core.
     declared = _PACKAGE.search(source)

@@ -82,7 +82,7 @@ class Gaps:
         return False
 
     def uses(self, tokens: range, wanted: Collection[str], names: Names) -> bool:
-        return bool(self.uses_of(tokens, wanted, names))
+        return bool(wanted and self.uses_of(tokens, wanted, names))
 
     def uses_of(self, tokens: range, wanted: Collection[str], names: Names) -> set[int]:
         """Where the tokens use one of these words or holes, other than to put it into a text.
@@ -100,7 +100,7 @@ class Gaps:
             is_named = words[at] in wanted or (words[at] in fields and words[at + 1] != "(")
             if is_named and "".join(words[at - 2 : at + 1]) not in _STANDARD_STREAMS:
                 found.add(at)
-        return found.difference(*self._messages(tokens))
+        return found and found.difference(*self._messages(tokens))
 
     def only_reads(self, tokens: range, scope: Scope, names: Names) -> bool:
         """Whether the tokens avoid the form's `never` words, and assign none of its variables."""

@@ -55,7 +55,6 @@ class Version:
     def words(self) -> list[Word]:
         """Those that set it apart from another version are pinned."""
         words = [*self._plain_words]
-        _require_paired_marks(words, self.lines)
         for differences in self._differences:
             lines = {line for each in differences for line in each.own}
             places = [at for at, word in enumerate(words) if word.line in lines]
@@ -70,6 +69,17 @@ class Version:
     @cached_property
     def _plain_words(self) -> list[Word]:
         return words_in(self.lines)
+
+    def require_paired_marks(self) -> None:
+        _require_paired_marks(self._plain_words, self.lines)
+
+    @property
+    def words_as_written(self) -> list[Word]:
+        """Pins hold off allowances, and the only one in this reading is for `final`."""
+        for own, other in (each for differences in self._differences for each in differences):
+            if any("final" in line for line in (*other, *self.lines[own.start : own.stop])):
+                return self.words
+        return self._plain_words
 
     def _rewords(self, difference: Difference) -> bool:
         """Whether it changes a message that both versions have a statement for."""

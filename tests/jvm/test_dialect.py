@@ -85,3 +85,8 @@ def test_bundled_templates_render(path: Path) -> None:
     template = path.read_text(encoding="utf-8")
     assert "//#" not in render(template, MAIN)
     assert "lucene.tests." not in render(template, OLD)
+
+
+def test_a_new_tree_without_the_test_framework_keeps_the_new_imports():
+    source = "package a;\n\nimport org.apache.lucene.tests.util.LuceneTestCase;\n"
+    assert render(source, Api((10, 0, 0), lambda name: False)) == source != render(source, OLD)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from patcher.console import say
 from patcher.errors import FileError
 from patcher.files import git, submodules
+from patcher.files.git_defaults import RULES_QUESTION
 from patcher.files.origin import Origin
 from patcher.files.targets import resolve_given
-from patcher.files.worktree import WorkTree
+from patcher.files.worktree import WorkTree, listings
 
 if TYPE_CHECKING:
     from patcher.cli.memo import Memo
@@ -21,9 +22,9 @@ def run(args: Namespace) -> int:
     first = resolve_given(args.paths[0])
     if args.staged:
         return _check_staged(args, _committing_top(first), args.memo)
-    work_tree = WorkTree()
-    with work_tree.listing(first):
-        return _check(args, work_tree)
+    top = git.top_of(first) if first.is_dir() else None
+    with git.started_early(top, *listings(top, first), RULES_QUESTION) if top else nullcontext():
+        return _check(args, WorkTree())
 
 
 def _check_staged(args: Namespace, top: Path, memo: Memo | None) -> int:
@@ -32,7 +33,7 @@ def _check_staged(args: Namespace, top: Path, memo: Memo | None) -> int:
     from patcher.files.objects import ObjectStore
 
     recording = memo.recording([str(BUILT_IN), *args.rules], args.paths) if memo else nullcontext()
-    with ObjectStore(git.git_dir(top)) as objects:
+    with git.started_early(top, RULES_QUESTION), ObjectStore(git.git_dir(top)) as objects:
         index = Index(objects, top, WorkTree())
         with recording:
             status = _check(args, index)
@@ -42,7 +43,7 @@ def _check_staged(args: Namespace, top: Path, memo: Memo | None) -> int:
 
 
 def _check(args: Namespace, origin: Origin) -> int:
-    # git lists the files while these are imported.
+    # git answers while these are imported.
     from patcher.cli.commands.shared import choice_flags, choices_from, rules_without_files, survey
     from patcher.cli.reports import Report
     from patcher.files.sources import Sources
