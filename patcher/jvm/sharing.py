@@ -1,6 +1,6 @@
 """Let fixes share a run, since a run costs seconds, and still give each rule its own verdict.
 
-Fixes share one only if they are independent: neither edits a member that the other edits or rests
+Fixes share one only if they are independent: neither edits code that the other edits or rests
 on. A fix that fails in a shared run is tried again alone, to place the blame.
 """
 
