@@ -87,7 +87,7 @@ class Memo:
             yield
         if self._names is None:
             return
-        record |= {"names": sorted(self._names), "modules": sorted(_modules())}
+        record |= {"names": sorted(self._names), "modules": sorted({*_modules()})}
         record |= {"out": [out.text], "err": [err.text]}
         with suppress(*_FAILURES):
             with _asking_git() as git_now:

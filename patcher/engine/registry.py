@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from functools import cache
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -18,7 +19,7 @@ def load_rules(folders: Iterable[str] = ()) -> dict[str, Rule]:
     """The built-in rules and then those in the folders, by name."""
     rules: dict[str, Rule] = {}
     for folder in dict.fromkeys([BUILT_IN, *(Path(folder).resolve() for folder in folders)]):
-        for rule in _load_folder(folder):
+        for rule in _built_in() if folder == BUILT_IN else _load_folder(folder):
             if (taken := rules.get(rule.name)) and not gives_up_its_name(taken):
                 cause = f"the name {rule.name} is taken by {taken.module_path}"
                 raise FileError(rule.module_path, cause)
@@ -52,6 +53,11 @@ def golden_folder(rule: Rule) -> Path:
 def proof_folder(rule: Rule) -> Path:
     home = Path(rule.module_path).parent
     return home / "proofs" / rule.name if home == rule.folder else home / "proof"
+
+
+@cache
+def _built_in() -> list[Rule]:
+    return list(_load_folder(BUILT_IN))
 
 
 def _load_folder(folder: Path) -> Iterator[Rule]:

@@ -13,7 +13,7 @@ from patcher import edit
 from patcher.form import Form, Match, fill
 from patcher.imports import Import, is_in_sight
 from patcher.java import JavaFile, Member, Place, Unrecognised
-from patcher.java.layout import Style, line_start
+from patcher.java.layout import line_end, line_start, next_line
 from patcher.patch import patch_form
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import Tree
@@ -361,7 +361,8 @@ def qualify_promise(file: JavaFile) -> Steps:
     if promise := file.body.find_in_comments(PROMISE):
         *others, last = [*EXEMPT_MODELS, *["IndriDirichletSimilarity"] * len(indri(file))]
         margin = file.text[line_start(file.text, promise.start) : promise.start]
-        gap = f"{Style.at(file, promise.start).newline}{margin}    "
+        ending = file.text[line_end(file.text, promise.end) : next_line(file.text, promise.end)]
+        gap = f"{ending}{margin}    "
         words = f"(except for {', '.join(others)} and {last})"
         end = Place(file, promise.end, promise.end)
         yield edit.reword(end, (gap if margin.strip() == "*" else " ") + words)

@@ -58,7 +58,7 @@ def test_any_commit_is_blocked_until_the_fix_is_staged(repo, install_hook, in_li
         repo = repo.with_name("linked")
     blocked = commit(repo)
     assert blocked.returncode
-    assert f"patcher apply --select lockstep {HITS}" in blocked.text
+    assert f"{HITS}:" in blocked.text and "`patcher apply" in blocked.text
     patcher("apply", repo)
     assert commit(repo).returncode
     sh("git", "add", "-u", cwd=repo)
@@ -131,7 +131,7 @@ def test_the_recipe_keeps_the_hooks_of_a_tree_like_lucene_main(repo, project_rep
     sh(manager, "install", cwd=repo)
     blocked = commit(repo)
     assert blocked.returncode
-    assert all(part in blocked.text for part in ("Lucene's", "patcher apply --select"))
+    assert all(part in blocked.text for part in ("Lucene's", "`patcher apply`"))
 
 
 @pytest.mark.parametrize("in_linked_worktree", [False, True])

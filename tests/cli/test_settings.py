@@ -23,7 +23,7 @@ def test_ignore_gives_way_to_select(repo):
 def test_flags_win_over_the_fix_table_and_the_printed_command_keeps_them(tree, flags, letter):
     settle(tree, '[fix]\nlockstep = "c"')
     report = patcher("check", "--select", "lockstep", *flags.split(), cwd=tree).out
-    run = patcher(*shlex.split(report.split("fix: patcher ")[1].split("\n")[0]), cwd=tree)
+    run = patcher(*shlex.split(report.split("`")[-2])[1:], cwd=tree)
     assert (run.status, run.err) == (0, "")
     assert verdict("lockstep", tree) == ("fixed", letter)
 
@@ -78,7 +78,7 @@ def test_the_rules_folder_is_remembered_in_gits_config(tmp_path):
     shop.add_rule("one", (SHELF, "a = 1", "a = 2"))
     shop.commit()
     shop.git("config", "patcher.rules", shop.rules)
-    assert f"fix: patcher apply --select one {SHELF}" in patcher("check", cwd=shop.top).out
+    assert "`patcher apply` fixes 1" in patcher("check", cwd=shop.top).out
     assert [r["rule"] for r in results(shop.top, cwd=tmp_path)] == ["one"]
     assert shop.states() == ["affected"]  # the flag may name it again
     assert "one" in patcher("explain", cwd=shop.top).out

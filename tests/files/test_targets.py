@@ -118,7 +118,7 @@ def test_odd_paths(tmp_path, name, in_git):
         commit_all(tmp_path)
     shown = name.replace("\udce9", r"\xe9")
     assert found("--", name, cwd=tmp_path) == [f"{shown}/CheckHits.java"]
-    assert patcher("check", cwd=tmp_path).out.count("\n") == 11
+    assert patcher("check", cwd=tmp_path).out.count("\n") == 9
     assert_diff_equals_apply(tmp_path)
 
 

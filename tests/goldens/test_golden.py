@@ -50,7 +50,7 @@ def test_no_fix_is_read_from_a_golden(goldens, tree):
 def test_a_checkout_against_the_table(goldens, tree):
     unknown = patcher("golden", tree)
     assert unknown.status == 2
-    assert unknown.out.count("no entry") == 4
+    assert unknown.out.count("no entry") == 3
 
     assert patcher("golden", "--update", tree).status == 0
     change(tree / HITS, "\n", "\r\n")
@@ -75,5 +75,5 @@ def test_every_table_covers_the_same_releases(rule):
     with open(GOLDEN / rule / "releases.tsv") as table:
         rows = list(csv.DictReader(table, dialect="excel-tab"))
     releases = {release for row in rows for release in row["releases"].split()}
-    assert len(releases) == 60
+    assert len(releases - {"2026-08-20"}) == 60  # some also have a later main
     assert {"8.0.0", "8.11.4", "9.10.0", "10.5.1", "main"} <= releases

@@ -52,11 +52,14 @@ def _checkout(args: Namespace, rules: Sequence[Rule]) -> list[Verdict]:
             table.save()
 
     verdicts: list[Verdict] = []
+    lacking: dict[str, list[str]] = {}
     for table, target in pairs:
         known = list(table.check(target, sources))
         if not known:
-            say(f"{plain(target.shown)}: no entry for {table.rule.name}")
+            lacking.setdefault(target.shown, []).append(table.rule.name)
         verdicts += known
+    for shown, names in lacking.items():
+        say(f"{plain(shown)}: no entry for {', '.join(names)}")
     if not verdicts:
         raise FileError(args.path, "the goldens have no entry for any of its files")
     return verdicts
