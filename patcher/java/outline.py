@@ -130,12 +130,16 @@ class Member(Place):
         if self._node is None:
             self._node = self._parse()
 
-    def _parse(self) -> Node:
-        self._require_small()
+    def require_shallow(self) -> None:
+        """Parsing and respelling take time in proportion to the depth, for each bracket."""
         brackets = re.findall(r"[(){}\[\]]", self.own_code.skeleton)
         if max(accumulate(1 if b in "({[" else -1 for b in brackets), default=0) > MAX_NESTING:
             cause = f"{self.name} is nested more than {MAX_NESTING} levels deep"
             raise self.file.error(self.start, cause)
+
+    def _parse(self) -> Node:
+        self._require_small()
+        self.require_shallow()
         opening = "enum E {" if self.kind == "constant" else "record R() {"
         closing = "{}}" if self.kind == "class" else "}"
         text = opening + self.own_code.text + closing

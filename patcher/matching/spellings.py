@@ -310,6 +310,7 @@ class RespelledCode(Code):
     """Code in its one spelling. Its places are still those of the file."""
 
     def __init__(self, written: Code, member: Member) -> None:
+        member.require_shallow()
         self.place = written.place
         self._written = written
         self._spelled = respell(written.words[:-1], member)
