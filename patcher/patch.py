@@ -17,13 +17,12 @@ from patcher.form import Form, Match, find_once
 from patcher.imports import Import, is_in_sight
 from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.matching.hunks import CONTEXT, Block, Line
-from patcher.matching.patch_checks import require_sound_patch
 from patcher.matching.pattern import ends_statement
 from patcher.matching.slips import Author, Slip
 
-_NEXT_SHAPE = re.compile(r"(?m)^[ \t]*@@ or\b.*\n")
-_SOUND = re.compile(r"\s*@@ sound\b.*\n")
-_IMPORT = re.compile(r"\s*import\s+(.+);")
+_NEXT_SHAPE = r"(?m)^[ \t]*@@ or\b.*\n"
+_SOUND = r"\s*@@ sound\b.*\n"
+_IMPORT = r"\s*import\s+(.+);"
 
 
 def patch_form(text: str, option: str = "A", never: str = "") -> Form:
@@ -42,13 +41,15 @@ class Patch:
     def _sites(self) -> list[dict[Form, list[str]]]:
         """For each site: its shapes, each with the imports that it needs."""
         with self._author.blamed():
-            return [dict(map(self._shape, _NEXT_SHAPE.split(text))) for text in self._texts]
+            return [dict(map(self._shape, re.split(_NEXT_SHAPE, text))) for text in self._texts]
 
     def _shape(self, text: str) -> tuple[Form, list[str]]:
-        if heading := _SOUND.match(text):
+        from patcher.matching.patch_checks import require_sound_patch  # most patches never run
+
+        if heading := re.match(_SOUND, text):
             return self._sound_shape(text[heading.end() :]), []
         lines = _lines(text)
-        imports = {line: found[1] for line in lines if (found := _IMPORT.fullmatch(line.text))}
+        imports = {line: found[1] for line in lines if (found := re.fullmatch(_IMPORT, line.text))}
         for line in imports:
             if line.mark != "+":
                 raise Slip("an import can only be added: unused ones go by themselves", line.text)

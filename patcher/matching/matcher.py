@@ -132,7 +132,7 @@ class Matcher:
         """Fit one token, hole or gap here. A gap begins empty, and grows when that fails."""
         start = at
         if not step.scope.is_exact:
-            if self._words[at - 1] in STATEMENT_ENDS:
+            if self._words[at - 1] in STATEMENT_ENDS and self._words[at] != "}":
                 self._untried.append(Way(step, at, names, trail, must_skip=True))
             if self._words[at] == "final" and _ignores_final(step):
                 start += 1

@@ -25,7 +25,7 @@ from patcher.matching.pattern import OPAQUE, Kind, Word
 _FLIPPED = {">": "<", ">=": "<="}
 _NOT_IN_A_PLAIN_OPERAND = frozenset([*ASSIGNMENTS, *_FLIPPED, "new", "->", "switch", OPAQUE])
 _BEFORE_A_VALUE = frozenset([".", "=", "==", "!=", "<", "<=", ">=", "+", "-", "return"])
-_DECIMAL = re.compile(r"(0|[1-9]\d*)(?:\.(\d*))?([fFdD]?)")
+_DECIMAL = r"(0|[1-9]\d*)(?:\.(\d*))?([fFdD]?)"
 
 
 class Reading(Enum):
@@ -256,7 +256,7 @@ def _numbers(draft: _Draft) -> None:
     for at in [at for at, word in enumerate(words) if word[:1].isdigit() and words[at - 1] != "."]:
         has_point = words[at + 1] == "."
         stop = at + 1 + has_point + (has_point and words[at + 2][:1].isdigit())
-        if not (number := _DECIMAL.fullmatch("".join(words[at:stop]))):
+        if not (number := re.fullmatch(_DECIMAL, "".join(words[at:stop]))):
             continue
         whole, fraction, suffix = number.groups()
         suffix = suffix.lower() or ("d" if has_point else _declared_suffix(draft, at))

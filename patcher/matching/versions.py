@@ -124,16 +124,18 @@ class Version:
     def new_locals(self) -> dict[str, int]:
         """For a changed version: each local that only it declares, and the line that does."""
         (differences,) = self._differences
-        known = variables_declared_in([line for each in differences for line in each.other])
+        statements = [n for each in differences for n in each.own if ";" in self.lines[n]]
         found = {}
-        for line in (line for each in differences for line in each.own):
+        for line in statements:
             code = Expressions(word.java for word in words_of(self.lines[line]))
             for declared in code.declarations():
                 name = code.words[declared.name]
                 is_statement = declared.modifiers.start == 0 and code.words[-2] == ";"
-                if is_statement and name not in known:
+                if is_statement:
                     found[name] = line
-        return found
+        others = [line for each in differences for line in each.other]
+        known = variables_declared_in(others) if found else ()
+        return {name: line for name, line in found.items() if name not in known}
 
     @cached_property
     def names(self) -> list[str]:
