@@ -388,10 +388,11 @@ class Match(Place):
     def _parts(self) -> list[Match]:
         parts = []
         entered = []
+        enter, leave = Kind.FORM, Kind.LEAVE  # looking them up on the enum is slow
         for at, taken in enumerate(self._trail):
-            if taken.step.kind is Kind.FORM:
+            if taken.step.kind is enter:
                 entered.append(at)
-            elif taken.step.kind is Kind.LEAVE:
+            elif taken.step.kind is leave:
                 parts.append(Match(self.code, self._trail[entered.pop() : at + 1]))
         return parts
 

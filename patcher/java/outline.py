@@ -28,6 +28,7 @@ MAX_MEMBER_CHARACTERS = 250_000
 Kind = Literal["class", "method", "field", "initializer", "constant"]
 
 _NAME = re.compile(NAME)
+_PREAMBLE = re.compile(r"(?:\s*+(?:package|import|import static) [\w.*]++;)++")
 _NEXT = re.compile(r"[^\s;,]")
 _END_OF_HEAD = re.compile(r"[({};=]")
 _END_OF_CONSTANT = re.compile(r"[({};,]")
@@ -166,7 +167,7 @@ def read_outline(file: JavaFile) -> list[Member]:
     members: list[Member] = []
     open_bodies: list[Member] = []
     in_constants = False
-    at = 0
+    at = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
     while first := _NEXT.search(text, at):
         in_constants &= ";" not in text[at : first.start()]
         if first[0] == "}":
