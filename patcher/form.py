@@ -174,11 +174,9 @@ class Form:
         key = member.text, surroundings(member)
         if key not in self._trails:
             self._trails[key] = list(self._search_each_reading(member))
-        found: dict[int, Match] = {}
-        for reading, trail in self._trails[key]:
-            match = Match(reading.of_code(member.code, member), trail)
-            found.setdefault(match.start, match)
-        return found
+        trails = self._trails[key]
+        matches = (Match(reading.of_code(member.code, member), trail) for reading, trail in trails)
+        return {match.start: match for match in matches}
 
     def _search_each_reading(self, member: Member) -> Iterator[tuple[Reading, list[Taken]]]:
         if not any(all(map(member.mentions, each.version.keywords)) for each in self._labels):

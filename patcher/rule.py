@@ -10,7 +10,7 @@ from patcher.errors import Decline
 from patcher.imports import Import
 from patcher.java import JavaFile, Place
 from patcher.patch import Patch
-from patcher.tree import Tree
+from patcher.tree import Tree, is_at_least
 
 __all__ = ["Commit", "Decline", "Finding", "Option", "Remainder", "Rule", "State", "Steps"]
 
@@ -130,7 +130,8 @@ class Rule:
 
         @self.detector
         def detect(file: JavaFile, tree: Tree) -> Finding:
-            may_be_absent = needed and not file.mentions(*needed) and not _is_since(tree, since)
+            lacks_names = needed and not file.mentions(*needed)
+            may_be_absent = lacks_names and not (since and is_at_least(tree.version, since))
             if may_be_absent and not patch.has_any_site(file):
                 return Finding(State.ABSENT, f"this version has no {' or '.join(needed)}")
             return _patch_finding(patch, file, self.summary)
@@ -172,7 +173,3 @@ def _patch_finding(patch: Patch, file: JavaFile, summary: str) -> Finding:
         message = f"only part of the fix is there: {summary}"
         return Finding(State.PARTIAL, message, stock, "A", matched=matched)
     return Finding(State.AFFECTED, summary, stock, matched=matched)
-
-
-def _is_since(tree: Tree, since: str) -> bool:
-    return bool(since) and (tree.version or ()) >= tuple(map(int, since.split(".")))

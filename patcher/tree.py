@@ -20,6 +20,10 @@ def java_level(version: Version | None) -> int:
     return {9: 11, 10: 21}.get(version[0], 25)
 
 
+def is_at_least(version: Version | None, dotted_version: str) -> bool:
+    return (version or ()) >= tuple(map(int, dotted_version.split(".")))
+
+
 def dotted(version: Version) -> str:
     return ".".join(map(str, version))
 

@@ -8,7 +8,8 @@ from patcher.authoring.change import Patch, Versions, is_class
 from patcher.console import plain
 from patcher.errors import PatcherError
 from patcher.files import git
-from patcher.files.snapshots import Entry, Repository
+from patcher.files.objects import Entry
+from patcher.files.snapshots import Repository
 from patcher.java import JavaFile
 from patcher.rule import Commit
 

@@ -35,11 +35,10 @@ class RunningRule:
         pass
 
     def __exit__(self, kind: object, crash: BaseException | None, _: TracebackType | None) -> None:
-        if crash is None or isinstance(crash, Decline) or not _is_crash(crash):
+        if crash is None or isinstance(crash, Decline):
             return
         module = Path(self._rule.module_path)
-        line = _culprit(crash, module)
-        if line.is_patchers and isinstance(crash, ImportError):
+        if not (line := _line_to_blame(crash, module)):
             return
         if line.is_patchers:
             rule = f"rule {self._rule.name} ({relative(module)})"
@@ -58,10 +57,7 @@ class LoadingRule:
         pass
 
     def __exit__(self, kind: object, crash: BaseException | None, _: TracebackType | None) -> None:
-        if crash is None or not _is_crash(crash):
-            return
-        line = _culprit(crash, self._module)
-        if line.is_patchers and isinstance(crash, ImportError):
+        if crash is None or not (line := _line_to_blame(crash, self._module)):
             return
         if line.is_patchers:
             raise FileError(self._module, f"cannot load it: {patchers_fault(crash)}") from crash
@@ -73,6 +69,14 @@ def patchers_fault(crash: BaseException) -> str:
 
     report = "".join(traceback.format_exception(crash)).rstrip()
     return f"this is a bug in patcher. Please report it, with this traceback:\n{report}"
+
+
+def _line_to_blame(error: BaseException, module: Path) -> _Line | None:
+    """None for an error that is nobody's bug, such as a library that patcher cannot load."""
+    if not _is_crash(error):
+        return None
+    line = _culprit(error, module)
+    return None if line.is_patchers and isinstance(error, ImportError) else line
 
 
 def _is_crash(error: BaseException) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from patcher.errors import FileError
+from patcher.errors import FileError, relative, shell_command
 from patcher.files.git_defaults import GIT, NO_REMOTE, widen_pipe
 from patcher.files.process import Process
 
@@ -49,8 +49,11 @@ class Running(Process):
             env |= NO_REMOTE
         super().__init__([*GIT, *arguments], cwd=folder, env=env | {"LC_ALL": "C"}, has_input=True)
         self._folder = folder
-        if "ls-files" in arguments or "diff-index" in arguments:
-            widen_pipe(self._child)
+
+    def in_background(self) -> Self:
+        """For a command whose output is read only later."""
+        widen_pipe(self._child)
+        return self
 
     def output(self, accept: Collection[int] = (0,), stdin: bytes | None = None) -> bytes:
         finished = self.finish(300, stdin)
@@ -71,7 +74,8 @@ def started_early(folder: Path, *commands: tuple[str, ...]) -> Iterator[None]:
     with ExitStack() as cleanup:
         cleanup.callback(_started.clear)
         for command in commands:
-            _started[folder, command] = cleanup.enter_context(Running(folder, *command))
+            running = cleanup.enter_context(Running(folder, *command))
+            _started[folder, command] = running.in_background()
         yield
 
 
@@ -85,6 +89,12 @@ def git(
     early = _started.pop((folder, arguments), None)
     with early or Running(folder, *arguments, inherit=inherit) as running:
         return running.output(accept, stdin)
+
+
+def command_at(top: Path, *arguments: str) -> str:
+    """A git command for the user to paste, which runs at the top of this work tree."""
+    start = ["git"] if top == Path.cwd() else ["git", "-C", relative(top)]
+    return shell_command([*start, *arguments])
 
 
 def fields(output: bytes) -> list[str]:

@@ -26,7 +26,7 @@ class Index(StoredTree):
         inherit = ["GIT_INDEX_FILE"] if top == git.current_top() else []
         # git lists it in the background until the first file is asked for.
         listing = git.Running(top, *_LISTING, objects.empty_tree(), "--", inherit=inherit)
-        objects.enter_context(listing)
+        objects.enter_context(listing).in_background()
         super().__init__(objects, top, lambda: Listing(listing.output()))
         self._disk = disk
         self.names_asked: set[str] = set()

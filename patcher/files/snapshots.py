@@ -12,8 +12,7 @@ from pathlib import Path
 from patcher.console import plain
 from patcher.errors import PatcherError
 from patcher.files import git
-from patcher.files.objects import Entry as Entry
-from patcher.files.objects import Listing, Object, ObjectStore
+from patcher.files.objects import Entry, Listing, Object, ObjectStore
 from patcher.files.stored import StoredTree
 
 _TAGS_AND_BRANCHES = ("refs/tags/", "refs/heads/", "refs/remotes/")

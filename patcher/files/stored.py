@@ -74,12 +74,7 @@ class StoredTree(Origin):
     def _listed(self, folder: Path, names: Collection[str]) -> Iterator[tuple[Path, bool]]:
         """The wanted files and the submodules in a folder, each with whether it is a submodule."""
         prefix = self._prefix(folder)
-        wanted = [
-            name
-            for name, entry in self._suspects(names).items()
-            if name.rpartition("/")[2] in names or entry.mode in (git.SUBMODULE, git.NO_FILE)
-        ]
-        for name in sorted(wanted):
+        for name in sorted(self._suspects(names)):
             if name.startswith(prefix) and not is_hidden(name.removeprefix(prefix)):
                 path = self.top / name
                 # A conflict hides what kind of entry it is.
@@ -90,6 +85,7 @@ class StoredTree(Origin):
                     yield path, False
 
     def _suspects(self, names: Collection[str]) -> Mapping[str, Entry]:
+        """The entries that a search may want. A ref has no others."""
         entries = self._entries
         return entries.named(names) if isinstance(entries, Listing) else entries
 

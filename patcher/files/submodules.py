@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from patcher.errors import relative, shell_command
 from patcher.files import git
 
 GITMODULES = ".gitmodules"
@@ -36,6 +35,5 @@ def _staged_under(top: Path, folder: Path) -> list[Path]:
 
 def update_command(top: Path, submodule: Path) -> str:
     """The command that checks out a submodule of this work tree."""
-    start = ["git"] if top == Path.cwd() else ["git", "-C", relative(top)]
     name = submodule.relative_to(top).as_posix()
-    return shell_command([*start, "submodule", "update", "--init", "--recursive", "--", name])
+    return git.command_at(top, "submodule", "update", "--init", "--recursive", "--", name)

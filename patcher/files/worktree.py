@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from patcher.console import plain, warn
-from patcher.errors import FileError, relative, shell_command
+from patcher.errors import FileError, relative
 from patcher.files import git, submodules
 from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE, Found, Origin, follow_links, is_hidden
 
@@ -133,14 +133,13 @@ class WorkTree(Origin):
         top = missing[0].top
         if missing[0].is_submodule:
             return submodules.update_command(top, missing[0].path)
-        start = ["git"] if top == Path.cwd() else ["git", "-C", relative(top)]
         names = sorted(each.path.relative_to(top) for each in missing if each.top == top)
         if git.git(top, "config", "--bool", "core.sparseCheckout", accept=(0, 1)) == b"true\n":
             wanted = (name.parent if name.parent.name else name for name in names)
             places = dict.fromkeys(place.as_posix() for place in wanted)
-            return shell_command([*start, "sparse-checkout", "add", *places])
+            return git.command_at(top, "sparse-checkout", "add", *places)
         restore = ["checkout", "--ignore-skip-worktree-bits", "--"]
-        return shell_command([*start, *restore, *(name.as_posix() for name in names)])
+        return git.command_at(top, *restore, *(name.as_posix() for name in names))
 
     def _list_tracked(self, top: Path) -> str:
         """The entries of the index, each `TAG MODE BLOB STAGE<tab>PATH<nul>`."""

@@ -15,6 +15,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from patcher.tree import is_at_least
+
 _LUCENE = "org.apache.lucene."
 _TESTS = _LUCENE + "tests."
 _PACKAGE = re.compile(r"^package ([\w.]+);", re.MULTILINE)
@@ -28,7 +30,7 @@ class Api(NamedTuple):
     has_class: Callable[[str], bool]
 
     def is_at_least(self, version: str) -> bool:
-        return self.version >= tuple(map(int, version.split(".")))
+        return is_at_least(self.version, version)
 
 
 def render(template: str, api: Api, option: str | None = None) -> str:

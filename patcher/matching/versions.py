@@ -71,7 +71,18 @@ class Version:
         return words_in(self.lines)
 
     def require_paired_marks(self) -> None:
-        _require_paired_marks(self._plain_words, self.lines)
+        opened: list[Word] = []
+        for word in (word for word in self._plain_words if word.kind is _FORK):
+            if word.text.startswith("("):
+                opened.append(word)
+            elif not opened or opened[-1].text[1] != word.text[0]:
+                raise Slip(
+                    f"`{word.text}` has no `({word.text[0]}` before it", self.lines[word.line]
+                )
+            elif word.text != "|":
+                opened.pop()
+        if opened:
+            raise Slip(f"`{opened[-1].text}` is never closed", self.lines[opened[-1].line])
 
     @property
     def words_as_written(self) -> list[Word]:
@@ -234,16 +245,3 @@ def _telling_words(line: str) -> frozenset[str]:
     holes = {word.text for word in certain if word.kind is Kind.NAME} - {"$_"}
     marks = {word.text for word in certain} & {*_TELLING_KEYWORDS, *ASSIGNMENTS}
     return frozenset(names | holes | marks) if names or holes else frozenset()
-
-
-def _require_paired_marks(words: Sequence[Word], lines: Sequence[str]) -> None:
-    opened: list[Word] = []
-    for word in (word for word in words if word.kind is _FORK):
-        if word.text.startswith("("):
-            opened.append(word)
-        elif not opened or opened[-1].text[1] != word.text[0]:
-            raise Slip(f"`{word.text}` has no `({word.text[0]}` before it", lines[word.line])
-        elif word.text != "|":
-            opened.pop()
-    if opened:
-        raise Slip(f"`{opened[-1].text}` is never closed", lines[opened[-1].line])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from patcher.engine.registry import proof_folder
 from patcher.engine.result import Result
 from patcher.errors import relative, shell_command
+from patcher.files import git
 from patcher.files.targets import top_outside_git
 from patcher.java import Place
 from patcher.rule import Rule, State
@@ -88,9 +89,8 @@ def patcher_command(name: str, rule_folders: Sequence[str], words: Iterable[str]
 
 def _git_command(result: Result, words: Sequence[str]) -> str:
     """To run at the top of the result's work tree."""
-    top = relative(result.target.top)
-    git = ["git"] if top == "." or not result.target.is_in_git else ["git", "-C", top]
-    return shell_command([*git, *words])
+    target = result.target
+    return git.command_at(target.top if target.is_in_git else Path.cwd(), *words)
 
 
 def _pathspecs(result: Result) -> list[str]:
