@@ -7,6 +7,7 @@ import java.net.URL;
 import java.net.URLConnection;
 import java.util.Collections;
 import java.util.jar.Attributes;
+import java.util.regex.Pattern;
 import org.apache.lucene.util.Version;
 
 /**
@@ -50,7 +51,8 @@ public interface $guard {
     }
 
     private static void require(String found) {
-      if (found.equals($release)) {
+      // A vendor's manifest may add a suffix, as in 8.11.1.redhat-00001.
+      if (found.matches(Pattern.quote($release) + "(\\D.*)?")) {
         return;
       }
       String message =

@@ -3,7 +3,9 @@
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from patcher.console import warn
@@ -57,25 +59,41 @@ class Jars:
 
     def read(self, class_name: str, entry: str | None = None) -> bytes:
         """The bytes of a class's file, or of another `entry` in the jar that has the class."""
-        location = self.location_of(class_name)
-        root = location if location.is_dir() else zipfile.Path(location)
-        return root.joinpath(entry or class_file(class_name, ".class")).read_bytes()
+        location, entry = self.location_of(class_name), entry or class_file(class_name, ".class")
+        if location.is_dir():
+            return (location / entry).read_bytes()
+        with open_jar(location) as jar:
+            if entry not in jar.namelist():
+                raise FileError(location, f"it has no {entry}")
+            return jar.read(entry)
+
+
+@contextmanager
+def open_jar(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Open a jar. Damage raises a FileError, even if it shows only when an entry is read."""
+    try:
+        with zipfile.ZipFile(path) as jar:
+            yield jar
+    except OSError as error:
+        raise FileError(error.filename or path, error) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
+        raise FileError(
+            path,
+            "not a jar, or a damaged one. A download may have been cut short, or have saved "
+            "a web page: delete the file, and get it again",
+        ) from None
 
 
 def _entry_names(path: Path) -> list[str]:
     if path.is_dir():
         return [entry.relative_to(path).as_posix() for entry in path.rglob("*.class")]
-    try:
-        with zipfile.ZipFile(path) as jar:
-            return jar.namelist()
-    except OSError as error:
-        raise FileError(path, error) from None
-    except zipfile.BadZipFile:
-        raise FileError(path, "not a jar") from None
+    with open_jar(path) as jar:
+        return jar.namelist()
 
 
 def parse_release(release: str) -> Version:
-    found = re.fullmatch(r"(\d+)\.(\d+)\.(\d+)(-[\w.-]+)?", release, re.ASCII)
+    """Lucene's own three numbers, without a vendor's suffix such as `.redhat-00001`."""
+    found = re.fullmatch(r"(\d+)\.(\d+)\.(\d+)([-._+][\w.+-]+)?", release, re.ASCII)
     if not found or int(found[1]) < 8:
         raise PatcherError(f"--release {release}: give a version from 8.0.0 on, such as 9.12.3")
     return int(found[1]), int(found[2]), int(found[3])
@@ -138,7 +156,7 @@ def from_release(release: str, *, sources_into: Path | None = None) -> Jars:
             what = f"the jars of Lucene {release} but not its sources: use a mirror that has them"
         raise PatcherError(f"Maven's repositories have {what}") from None
     for module, root in roots.items():
-        with zipfile.ZipFile(jars.pop(f"lucene-{module}-{release}-sources.jar")) as archive:
+        with open_jar(jars.pop(f"lucene-{module}-{release}-sources.jar")) as archive:
             archive.extractall(
                 root, [name for name in archive.namelist() if name.endswith(".java")]
             )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from patcher.errors import PatcherError
-from patcher.files.process import run
+from patcher.files.process import Finished, Process
 from patcher.jvm.jdk import QUICK_START
 
 SECONDS = 900
@@ -24,6 +24,12 @@ _POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
 # Maven's words for a repository that answered "not here", and for one that gave no answer.
 _ABSENT = "Could not find artifact {0} |Failure to find {0} |{0} was not found in "
 _UNANSWERED = re.compile("Could not transfer|(Failure|failed) to transfer|Cannot access")
+# Where Maven's output may hold a credential.
+_SECRETS = (
+    r"(?<=://)(?:[^\s/:]+:[^/\n]*)?\S*(?=@)",  # user:password@, even with a raw space, / or @
+    r"(?<=\S\?)[^\s)]+",  # a token in a URL's query
+    r"(?<= seen ).*(?= @\d+:\d+)",  # the text around a syntax error in settings.xml
+)
 
 
 class Artifact(NamedTuple):
@@ -66,10 +72,19 @@ def resolve(artifacts: Iterable[Artifact]) -> list[Path]:
         options = ["--batch-mode", "--quiet", "-Dstyle.color=never", "-DoutputEncoding=UTF-8"]
         options += ["-f", str(pom), f"-Dmdep.outputFile={classpath}"]
         options += ["--update-snapshots"]  # or Maven repeats its last "not found" for a day
-        finished = run([mvn, *options, _GOAL], seconds=SECONDS)
+        finished = _run_maven(mvn, [*options, _GOAL])
         if finished.status:
             raise _error_for(_error_text(finished.output), artifacts)
         return [Path(jar) for jar in classpath.read_text("utf-8").split(os.pathsep)]
+
+
+def _run_maven(mvn: str, arguments: Sequence[str]) -> Finished:
+    """Run Maven with MAVEN_ARGS, which its own launcher reads only from 3.9 on."""
+    env = dict(os.environ)
+    given = env.pop("MAVEN_ARGS", "")  # or a newer launcher would add them a second time
+    words = [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', given)]
+    with Process([mvn, *words, *arguments], env=env) as process:
+        return process.finish(SECONDS)
 
 
 def _error_for(output: str, asked: Sequence[Artifact]) -> PatcherError:
@@ -81,6 +96,8 @@ def _error_for(output: str, asked: Sequence[Artifact]) -> PatcherError:
 
 
 def _error_text(output: str) -> str:
-    """Maven's output, without colours, empty lines and its closing advice on debug flags."""
+    """Maven's output, without colours, credentials, empty lines and its advice on debug flags."""
     text = re.sub(r"\x1b\[[\d;]*m", "", output).partition("[ERROR] To see the full stack trace")[0]
+    for secret in _SECRETS:
+        text = re.sub(secret, "***", text)
     return "\n".join(line for line in text.splitlines() if line.strip() not in ("", "[ERROR]"))

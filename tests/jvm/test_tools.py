@@ -3,13 +3,14 @@
 import os
 import sys
 import time
+import zipfile
 
 import pytest
 from support import change, patcher, require, require_jdk
 
 from patcher.errors import PatcherError
 from patcher.files.process import run
-from patcher.jvm import maven
+from patcher.jvm import jars, maven
 from patcher.jvm.jdk import Jdk
 
 JUNIT = [maven.Artifact("junit", "junit", "4.13.2")]
@@ -137,10 +138,8 @@ def test_a_missing_maven_is_named(tmp_path, monkeypatch):
 
 
 @pytest.mark.jvm
-def test_broken_settings_at_a_relative_path_are_named(tmp_path, on_path, monkeypatch):
-    # Maven's own launcher passes MAVEN_ARGS on like this, but only from 3.9.
-    script = f'given=$MAVEN_ARGS; unset MAVEN_ARGS; exec "{require("mvn")}" $given "$@"'
-    fake_program(on_path, "mvn", script)
+def test_broken_settings_at_a_relative_path_are_named(tmp_path, monkeypatch):
+    require("mvn")
     (tmp_path / "mine.xml").write_text("<settings><mirrors>")
     (tmp_path / ".mvn").mkdir()  # the current folder's own must have no say
     (tmp_path / ".mvn/maven.config").write_text("--no-such-flag")
@@ -148,6 +147,82 @@ def test_broken_settings_at_a_relative_path_are_named(tmp_path, on_path, monkeyp
     monkeypatch.setenv("MAVEN_ARGS", "-s mine.xml")
     with pytest.raises(PatcherError, match=r"Non-(parseable|readable) settings .*mine\.xml"):
         maven.resolve(JUNIT)
+
+
+@pytest.mark.parametrize("launcher", ['"$@"', '$MAVEN_ARGS "$@"'], ids=["3.8", "3.9"])
+def test_maven_args_reach_maven_once(on_path, monkeypatch, launcher):
+    fake_program(on_path, "mvn", f"printf '<%s>' {launcher}; exit 1")
+    monkeypatch.setenv("MAVEN_ARGS", ' -s  "my settings.xml"\n-Dwho=it\'s')
+    with pytest.raises(PatcherError) as error:
+        maven.resolve(JUNIT)
+    assert "failed:\n<-s><my settings.xml><-Dwho=it's><--batch-mode>" in str(error.value)
+    assert str(error.value).count("<-s>") == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("(https://me:letmein@host/m2): 401", "(https://***@host/m2): 401"),
+        ("(https://letmein@host:8443/m2)", "(https://***@host:8443/m2)"),
+        ("(dav:http://me@corp:let/me@in@host/m2)", "(dav:http://***@host/m2)"),
+        ("index 8: https://me:let me in@host/m2", "index 8: https://***@host/m2"),
+        ("http://a:b@one/ and http://c:d@two/", "http://***@one/ and http://***@two/"),
+        ("(https://host/m2?token=letmein&sig=x): 403", "(https://host/m2?***): 403"),
+        ("(https://host:8443/m2): ask admin@corp", "(https://host:8443/m2): ask admin@corp"),
+    ],
+)
+def test_mavens_output_is_shown_without_credentials(on_path, said, shown):
+    failing_maven(on_path, said)
+    with pytest.raises(PatcherError) as error:
+        maven.resolve(JUNIT)
+    assert str(error.value) == f"mvn failed:\n[ERROR] {shown}"
+
+
+@pytest.mark.jvm
+def test_mavens_quote_from_broken_settings_is_hidden(tmp_path, monkeypatch):
+    require("mvn")
+    settings = tmp_path / "settings.xml"
+    settings.write_text("<settings><mirrors><mirror><url>http://me:letmein&more@127.0.0.1/</url>")
+    monkeypatch.setenv("MAVEN_ARGS", f"--offline -s {settings}")
+    with pytest.raises(PatcherError, match="Non-parseable settings") as error:
+        maven.resolve(JUNIT)
+    assert "letmein" not in str(error.value)
+
+
+@pytest.mark.parametrize("version", ["8.11.1.redhat-00001", "8.11.1.7.1.9.0-387", "8.11.1-acme2"])
+def test_a_vendors_version_reaches_maven_as_it_is(on_path, version):
+    assert jars.parse_release(version) == (8, 11, 1)
+    script = f'for word; do case $word in *pom.xml) cp "$word" "{on_path}";; esac; done; exit 1'
+    fake_program(on_path, "mvn", script)
+    with pytest.raises(PatcherError, match="mvn failed"):
+        jars.from_release(version)
+    assert f"<version>{version}</version>" in (on_path / "pom.xml").read_text()
+
+
+@pytest.mark.parametrize("name", ["lucene-core-9.12.3.jar", "lucene-core-9.12.3-sources.jar"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"<html>Please log in</html>",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:70] + b"\xff" * 10 + data[80:],
+    ],
+    ids=["web page", "cut short", "overwritten"],
+)
+def test_a_damaged_download_is_named(tmp_path, monkeypatch, name, damage):
+    contents = {
+        "lucene-core-9.12.3.jar": ["org/apache/lucene/util/Version.class", "org/junit/Test.class"],
+        "lucene-core-9.12.3-sources.jar": ["org/apache/lucene/util/Version.java"],
+        "lucene-test-framework-9.12.3-sources.jar": [],
+    }
+    for file, entries in contents.items():
+        with zipfile.ZipFile(tmp_path / file, "w", zipfile.ZIP_DEFLATED) as jar:
+            for entry in entries:
+                jar.writestr(entry, str([*range(100)]))
+    (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
+    monkeypatch.setattr(maven, "resolve", lambda wanted: [tmp_path / file for file in contents])
+    with pytest.raises(PatcherError, match=f"{name}: not a jar, or a damaged one"):
+        jars.from_release("9.12.3", sources_into=tmp_path / "sources")
 
 
 @pytest.mark.parametrize(
