@@ -22,7 +22,7 @@ from patcher.files.sources import Sources
 from patcher.files.targets import settings_folders
 from patcher.files.writer import write_files
 from patcher.java import JavaFile
-from patcher.jvm import jars
+from patcher.jvm import jars, sealing
 from patcher.jvm.jars import Jars
 from patcher.jvm.jdk import Jdk, source_name
 from patcher.jvm.overlay import CHECK_INDEX, Overlay
@@ -76,6 +76,7 @@ def run(args: Namespace) -> int:
         if not changes:
             raise PatcherError(f"no selected rule has a fix for a jar for {version}")
         _require_safeguard(results)
+        _require_open_packages(files, given or release)
         if given:
             _require_same_classes(files, given, release, is_chosen=bool(args.release))
 
@@ -195,6 +196,20 @@ def _report_left_out(
             warn(plain(f"Left out {rule.name}: {why}"))
             unmet |= rule in wanted
     return unmet
+
+
+def _require_open_packages(files: Sequence[JavaFile], beside: Jars) -> None:
+    """Raise if Java would not let a fixed class share its package with one of these jars."""
+    for path in filter(Path.is_file, beside.paths):
+        with jars.open_jar(path) as jar:
+            for file in files:
+                if how := sealing.protection(jar, file.package.replace(".", "/")):
+                    raise FileError(
+                        path,
+                        f"it is {how}, so Java would refuse another jar's {file.path.stem} with a "
+                        "SecurityException. Use a copy that is neither signed nor sealed, "
+                        "both in --classpath and when you run Java",
+                    )
 
 
 def _require_same_classes(
