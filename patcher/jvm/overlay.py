@@ -71,15 +71,15 @@ class Overlay(NamedTuple):
         return classes
 
     def _with_banner(self, file: JavaFile) -> JavaFile:
-        """CheckIndex, with `main` printing its fixes first, to tell it from the stock one."""
-        mains = [method for method in file.named("main") if method.parent is file.classes[0]]
-        if len(mains) != 1:
-            raise PatcherError("CheckIndex needs one main method, to name its fixes in")
+        """CheckIndex, printing its fixes on its first use, to tell it from the stock one.
+
+        A static initializer does that, since a server's shard tool never calls `main`.
+        """
         fixes = ", ".join(self.fixes[file.path])
         banner = f"CheckIndex {self._version}, fixed by patcher {__version__}: {fixes}"
-        statement = f" System.out.println({_java_strings([plain(banner)])});"
-        inside = mains[0].head.end + 1  # on the brace's line, so line numbers stay
-        return JavaFile(file.path, file.text[:inside] + statement + file.text[inside:])
+        block = f" static {{ System.out.println({_java_strings([plain(banner)])}); }}"
+        inside = file.classes[0].head.end + 1  # on the brace's line, so line numbers stay
+        return JavaFile(file.path, file.text[:inside] + block + file.text[inside:])
 
     def _with_guarded_interfaces(self, file: JavaFile) -> str:
         """The text with a guard field in each interface, as those initialize no supertype."""

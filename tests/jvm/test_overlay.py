@@ -95,6 +95,20 @@ public class WriteIndex {
   }
 }
 """
+# As a server's shard tool does, this never calls CheckIndex's `main`.
+SHARD_TOOL = """
+import org.apache.lucene.index.CheckIndex;
+import org.apache.lucene.store.*;
+
+public class ShardTool {
+  public static void main(String[] args) throws Exception {
+    try (Directory dir = FSDirectory.open(java.nio.file.Paths.get(args[0]));
+        CheckIndex checker = new CheckIndex(dir)) {
+      System.out.println("clean: " + checker.checkIndex().clean);
+    }
+  }
+}
+"""
 # FST50 is in lucene-codecs.
 WRITE_FST_INDEX = WRITE_INDEX.replace(
     "// CODEC",
@@ -293,7 +307,8 @@ def in_shell(command, folder):
 @pytest.mark.jvm
 def test_from_the_hint_to_a_repair_that_keeps_the_sound_segments(server):
     lib = sorted(server.glob("lib/*"))
-    writer = require_jdk(11).compile({"WriteIndex.java": WRITE_FST_INDEX}, lib, server / "writer")
+    sources = {"WriteIndex.java": WRITE_FST_INDEX, "ShardTool.java": SHARD_TOOL}
+    writer = require_jdk(11).compile(sources, lib, server / "writer")
     assert in_shell(f"java -cp '{writer}:lib/*' WriteIndex INDEX", server).returncode == 0
     (server / "INDEX/_1.fdt").write_bytes(b"")
     damaged = snapshot(server / "INDEX")
@@ -311,9 +326,10 @@ def test_from_the_hint_to_a_repair_that_keeps_the_sound_segments(server):
 
     repair = in_shell(f"{command} -exorcise", server)
     fixes = re.search(r"CheckIndex.java: ([^;)]+)", run.out)[1]
-    assert (
-        repair.text.splitlines()[0] == f"CheckIndex 9.12.3, fixed by patcher {__version__}: {fixes}"
-    )
+    banner = f"CheckIndex 9.12.3, fixed by patcher {__version__}: {fixes}"
+    assert (repair.text.splitlines()[0], repair.text.count(banner)) == (banner, 1)
+    tool = in_shell(f"java -cp 'fixes.jar:{writer}:lib/*' ShardTool INDEX", server)
+    assert tool.text.splitlines() == [banner, "clean: true"]
     check = in_shell(command, server)
     assert (check.returncode, "101 documents" in check.text) == (0, True)
     assert "patcher" not in in_shell(command.replace("fixes.jar", "missing.jar"), server).text
@@ -373,6 +389,28 @@ def test_a_vendors_checkindex_is_hidden_only_on_request(server):
     assert (run.status, "its CheckIndex is not that of Lucene 9.12.3" in run.err) == (2, True)
     run = run_overlay(server, "--classpath lib/* --release 9.12.3")
     assert (run.status, "the jar hides its changes" in run.err) == (0, True)
+
+
+@pytest.mark.jvm
+def test_a_vendors_suffix_is_not_compared_with_the_release(server, load, monkeypatch):
+    vendor, core = "9.12.3.redhat-00001", server / "lib/lucene-core-9.12.3.jar"
+    from_release = jars.from_release
+    monkeypatch.setattr(
+        jars,
+        "from_release",
+        lambda version, **more: from_release({vendor: "9.12.3"}[version], **more),
+    )
+    run = run_overlay(server, f"--classpath lib/* --release {vendor} --select min-term")
+    assert run.status == 0, run.err
+
+    def beside(version):
+        (server / "manifest").write_text(f"Specification-Version: {version}\n")
+        sh(require_jdk(11).home / "bin/jar", "ufm", core, server / "manifest")
+        (outcome,) = load(server / "fixes.jar", [core])
+        return outcome
+
+    assert beside(vendor) == "loaded"
+    assert "patcher overlay --release 9.12.30.redhat-1 " in beside("9.12.30.redhat-1")
 
 
 @pytest.mark.jvm
