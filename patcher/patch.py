@@ -3,17 +3,21 @@
 Each text is a site, and must fit exactly once in the code that is in use. A line `@@ or` begins
 another shape of the site. A line `+ import ...;` names an import that the new code needs.
 A shape that begins with `@@ sound` is right as it stands: it must be there, and is never edited.
+A text that begins with `@@ after NAME` adds a method or a field below the member of that name.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import groupby, pairwise
+from pathlib import Path
 
-from patcher.edit import Edit
-from patcher.form import Form, Match, find_once
+from patcher.edit import Edit, add_member_after
+from patcher.errors import FileError
+from patcher.form import Form, Match, fill, find_once
 from patcher.imports import Import, is_visible
 from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.matching.hunks import CONTEXT, DiffLine, diff_line
@@ -22,6 +26,7 @@ from patcher.matching.pattern_errors import CallSite, PatternError, checked
 
 _NEXT_SHAPE = r"(?m)^[ \t]*@@ or\b.*\n"
 _SOUND = r"\s*@@ sound\b.*\n"
+_AFTER = r"\s*@@ after ([\w$.]+)[ \t]*\n"
 _IMPORT = r"\s*import\s+(.+);"
 
 
@@ -32,9 +37,44 @@ def patch_form(text: str, option: str = "A", never: str = "") -> Form:
         return Form.of_lines(_lines(text), option, never)
 
 
+class NewMember:
+    """A method or a field that a patch adds, below the member that `anchor` names."""
+
+    def __init__(self, anchor: str, text: str, call_site: CallSite) -> None:
+        self._anchor = anchor
+        lines, self.imports = _without_imports(_marked_lines(text))
+        if unmarked := next((line for line in lines if line.mark != "+"), None):
+            raise PatternError("each line of a new member needs a `+`", unmarked.text)
+        statements = _statements(line.text for line in lines)
+        self.java = fill({}, *statements)
+        self._signature = _only_member(self.java).signature
+        self._form = Form(*statements)
+        self._form.call_site = call_site
+
+    def anchor_in(self, file: JavaFile) -> Member:
+        """The member to add it below: the last, if there are overloads."""
+        found = [m for m in file.members if f".{m.full_name}".endswith(f".{self._anchor}")]
+        if len({member.parent for member in found}) != 1:
+            raise Unrecognised(file.classes[0].head, f"expected one class with {self._anchor}")
+        return found[-1]
+
+    def candidates(self, file: JavaFile) -> list[Member]:
+        """The members that have its name and parameter types, in any class of the file."""
+        namesakes = file.first_declaring(self._signature.partition("(")[0])
+        return [member for member in namesakes if member.signature == self._signature]
+
+    def is_in(self, file: JavaFile) -> bool:
+        """Whether the file has it already. Raises Unrecognised if its code is another."""
+        owner = self.anchor_in(file).parent
+        present = [member for member in self.candidates(file) if member.parent is owner]
+        for member in present:
+            _require_imports(self._form.match(member), self.imports)
+        return bool(present)
+
+
 class Patch:
-    def __init__(self, sites: Sequence[str], before: str, option: str) -> None:
-        self._texts = sites
+    def __init__(self, texts: Sequence[str], before: str, option: str) -> None:
+        self._texts = texts
         self._before = before
         self._option = option
         self._call_site = CallSite()
@@ -43,7 +83,14 @@ class Patch:
     def _sites(self) -> list[dict[Form, list[str]]]:
         """For each site: its shapes, each with the imports that it needs."""
         with self._call_site.locating_errors():
-            return [dict(map(self._shape, re.split(_NEXT_SHAPE, text))) for text in self._texts]
+            texts = (text for text in self._texts if not re.match(_AFTER, text))
+            return [dict(map(self._shape, re.split(_NEXT_SHAPE, text))) for text in texts]
+
+    @cached_property
+    def _new_members(self) -> list[NewMember]:
+        headings = filter(None, (re.match(_AFTER, text) for text in self._texts))
+        with self._call_site.locating_errors():
+            return [NewMember(h[1], h.string[h.end() :], self._call_site) for h in headings]
 
     @cached_property
     def _older_shapes(self) -> list[Form]:
@@ -56,17 +103,11 @@ class Patch:
 
         if heading := re.match(_SOUND, text):
             return self._sound_shape(text[heading.end() :]), []
-        lines = _lines(text)
-        imports = {line: found[1] for line in lines if (found := re.fullmatch(_IMPORT, line.text))}
-        for line in imports:
-            if line.mark != "+":
-                cause = "an import can only be added: unused ones go by themselves"
-                raise PatternError(cause, line.text)
-        lines = [line for line in lines if line not in imports]
+        lines, imports = _without_imports(_lines(text))
         require_sound_patch(lines)
         form = Form.of_lines(lines, self._option)
         form.call_site = self._call_site
-        return form, list(imports.values())
+        return form, imports
 
     def _sound_shape(self, text: str) -> Form:
         lines = _marked_lines(text)
@@ -85,10 +126,16 @@ class Patch:
             for site in self._sites
         ]
         for match in (match for match in matches if match.option):
-            for name in self._imports(match):
-                if not is_visible(file, name):
-                    raise Unrecognised(match, f"expected `import {name};` for this code")
+            _require_imports(match, self._imports(match))
         return matches
+
+    @property
+    def member_count(self) -> int:
+        return len(self._new_members)
+
+    def missing_members(self, file: JavaFile) -> list[NewMember]:
+        """The new members that the file lacks. Raises Unrecognised if one has other code."""
+        return [new for new in self._new_members if not new.is_in(file)]
 
     def has_any_site(self, file: JavaFile) -> bool:
         return _any_matches([form for site in self._sites for form in site if form.changes], file)
@@ -107,20 +154,49 @@ class Patch:
         # A gap has no place, and the end of a block says less than the line above the gap.
         return match.at_line(line - 2 if match.at_line(line).text.startswith("}") else line)
 
-    def steps(self, matches: Sequence[Match]) -> Iterator[Edit | Import]:
-        """Yield the edits and imports that fix each site that is still stock."""
+    def steps(self, file: JavaFile, matches: Sequence[Match]) -> Iterator[Edit | Import]:
+        """Yield the edits and imports for each site that is stock, and each missing member."""
         for match in matches:
             if match.is_stock:
                 yield from match.make(self._option)
-                yield from (Import(match.file, name) for name in self._imports(match))
+                yield from (Import(file, name) for name in self._imports(match))
+        for new in self.missing_members(file):
+            yield add_member_after(new.anchor_in(file), new.java)
+            yield from (Import(file, name) for name in new.imports)
 
     def members(self, file: JavaFile) -> list[Member]:
-        """The members that could contain the sites. Empty if one site has no candidate."""
+        """The members that could be a site's, or a new one. Empty if a site has no candidate."""
         by_site = [_candidates(site, file) for site in self._sites]
-        return [member for members in by_site for member in members] if all(by_site) else []
+        added = [new.candidates(file) for new in self._new_members]
+        return [member for members in by_site + added for member in members] if all(by_site) else []
 
     def _imports(self, match: Match) -> list[str]:
         return next(site[match.form] for site in self._sites if match.form in site)
+
+
+def _without_imports(lines: Sequence[DiffLine]) -> tuple[list[DiffLine], list[str]]:
+    """Split a text's lines into its code, and the names that its `+ import` lines give."""
+    imports = {line: found[1] for line in lines if (found := re.fullmatch(_IMPORT, line.text))}
+    for line in imports:
+        if line.mark != "+":
+            cause = "an import can only be added: unused ones go by themselves"
+            raise PatternError(cause, line.text)
+    return [line for line in lines if line not in imports], list(imports.values())
+
+
+def _require_imports(match: Match, names: Iterable[str]) -> None:
+    for name in names:
+        if not is_visible(match.file, name):
+            raise Unrecognised(match, f"expected `import {name};` for this code")
+
+
+def _only_member(java: str) -> Member:
+    """The method or field that some Java declares. Raises PatternError for anything else."""
+    with suppress(FileError, ValueError):
+        _, member = JavaFile(Path("New.java"), f"class New {{ {java}\n}}").outline
+        if member.kind in ("method", "field"):
+            return member
+    raise PatternError("`@@ after` adds one whole method or field", java.partition("\n")[0])
 
 
 def _candidates(site: Iterable[Form], file: JavaFile) -> list[Member]:

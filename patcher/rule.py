@@ -142,6 +142,7 @@ class Rule:
         before: str = "",
         needs: str = "",
         since: str = "",
+        check_tree: Callable[[JavaFile, Tree], None] = lambda file, tree: None,
         check: SiteCheck = lambda *sites: None,
         check_edit: SiteCheck = lambda *sites: None,
         cost: str = "",
@@ -150,7 +151,8 @@ class Rule:
 
         `before` is the code from before the bug, `needs` has names that the bug cannot do without,
         and `since` is its first version. A file without a site is `absent` if those all agree.
-        `check` may raise Unrecognised, and `check_edit` Decline. `explain` prints `cost`.
+        `check_tree` runs first. It and `check` may raise Unrecognised, and `check_edit` Decline.
+        `explain` prints `cost`.
         """
         if not sites:
             raise CallSite().error('the patch has no site: write rule.patch("Title", """...""")')
@@ -168,18 +170,19 @@ class Rule:
 
         @self.detector
         def detect(file: JavaFile, tree: Tree) -> Finding:
+            check_tree(file, tree)
             if is_absent(file, tree):
                 has = "the code from before the bug" if before else f"no {' or '.join(needed)}"
                 return Finding(State.ABSENT, f"this version has {has}")
             matches = patch.read(file)
             check(*matches)
-            return _patch_finding(patch, matches, self.summary)
+            return _patch_finding(patch, file, matches, self.summary)
 
         @self.option("A", title)
         def fix(file: JavaFile, tree: Tree) -> Steps:
             matches = patch.read(file)
             check_edit(*matches)
-            return patch.steps(matches)
+            return patch.steps(file, matches)
 
         fix.__doc__ = cost
         if self.rests_on is _whole_file:
@@ -218,12 +221,13 @@ def _whole_file(file: JavaFile, tree: Tree) -> Sequence[Place]:
     return ()
 
 
-def _patch_finding(patch: Patch, matches: list[Match], summary: str) -> Finding:
+def _patch_finding(patch: Patch, file: JavaFile, matches: list[Match], summary: str) -> Finding:
     to_change = [match for match in matches if match.form.changes]
     stock = [patch.first_change(match) for match in matches if match.is_stock]
-    if not stock:
+    missing = [new.anchor_in(file).head for new in patch.missing_members(file)]
+    if not (stock or missing):
         return Finding(State.FIXED, "the fix is there", to_change or matches, "A")
-    if len(stock) < len(to_change):
+    if len(stock) + len(missing) < len(to_change) + patch.member_count:
         message = f"only part of the fix is there: {summary}"
-        return Finding(State.PARTIAL, message, stock, "A")
-    return Finding(State.AFFECTED, summary, stock)
+        return Finding(State.PARTIAL, message, stock or missing, "A")
+    return Finding(State.AFFECTED, summary, stock or missing)

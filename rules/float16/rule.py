@@ -9,7 +9,6 @@ code has the same guard, which is right there, and is left alone.
 
 from patcher.form import Match
 from patcher.java import JavaFile, Node, Place, Unrecognised
-from patcher.rule import Finding, State
 from patcher.tree import Tree
 
 from .._checkindex import check_index_rule, decline_for, node_at, require_none
@@ -42,6 +41,17 @@ rule = check_index_rule(
     reports="089",
     is_stricter=True,
 )
+
+
+def require_test_where_the_tree_has_float16(file: JavaFile, tree: Tree) -> None:
+    """Raise Unrecognised for the code from before FLOAT16 in a tree that has such vectors."""
+    names = FLOAT16_NAMES.split()
+    if file.mentions(*names):
+        return
+    for other in filter(None, map(tree.find, WOULD_HAVE_FLOAT16)):
+        if other.mentions(*names):
+            message = f"{other.path.name} has FLOAT16, but this file has no test for it"
+            raise Unrecognised(file.classes[0].head, message)
 
 
 def encoding_switch(site: Match) -> Node:
@@ -85,22 +95,8 @@ rule.patch(
     """,
     before=BEFORE_FLOAT16,
     needs=FLOAT16_NAMES,
+    check_tree=require_test_where_the_tree_has_float16,
     check=require_no_other_guard,
     check_edit=require_nothing_else_reads_the_field,
     cost="Each FLOAT16 vector is now read, and some are searched for, as with the other encodings.",
 )
-detect_in_file = rule.detect
-
-
-def detect(file: JavaFile, tree: Tree) -> Finding:
-    """The patch's finding, but never `absent` in a tree with FLOAT16: its old guard is wrong."""
-    finding = detect_in_file(file, tree)
-    if finding.state is State.ABSENT:
-        for other in filter(None, map(tree.find, WOULD_HAVE_FLOAT16)):
-            if other.mentions(*FLOAT16_NAMES.split()):
-                message = f"{other.path.name} has FLOAT16, but this file has no test for it"
-                raise Unrecognised(file.classes[0].head, message)
-    return finding
-
-
-rule.detect = detect

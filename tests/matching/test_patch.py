@@ -353,3 +353,84 @@ def test_a_sound_shape_cannot_change_code(project):
     project.rule(WIDEN, "@@ sound\n- close();\n+ shut();")
     project.code("close();")
     assert "a sound shape has no `-` or `+` line" in patcher("check", *project.flags).err
+
+
+CALL = "- open();\n+ openOnce();"
+OPEN_ONCE = """\
+@@ after sell
++ /** Opens the shop, unless it is open. */
++ private void openOnce() {
++   List<Door> $shut = doors();
++   $shut.forEach(Door::open);
++ }
++ import java.util.List;"""
+HELPER = "  private void openOnce() { List<Door> all = doors(); all.forEach(Door::open); }\n"
+
+
+def test_a_patch_adds_a_member_below_another(project):
+    project.rule(CALL, OPEN_ONCE)
+    assert project.state("open();", "\n  int stock;\n") == "affected"
+    assert patcher("apply", *project.flags).status == 0
+    assert project.file.read_text() == textwrap.dedent("""\
+        import java.util.List;
+        class Shop {
+          void sell() {
+            openOnce();
+          }
+
+          /** Opens the shop, unless it is open. */
+          private void openOnce() {
+            List<Door> shut = doors();
+            shut.forEach(Door::open);
+          }
+
+          int stock;
+        }
+        """)
+    assert project.state() == "fixed"
+
+
+@pytest.mark.parametrize(
+    ("body", "more", "state"),
+    [
+        ("openOnce();", "", "partial"),
+        ("open();", HELPER, "partial"),
+        ("openOnce();", HELPER, "fixed"),
+        ("openOnce();", HELPER.replace("::open", "::shut"), "unknown"),
+        ("open();", "  void openOnce() {}\n", "unknown"),
+        ("openOnce();", f"  class Inner {{ {HELPER} }}\n", "partial"),
+    ],
+)
+def test_a_new_member_counts_like_a_site(project, body, more, state):
+    project.rule(CALL, OPEN_ONCE)
+    project.code(body, more)
+    project.file.write_text(f"import java.util.List;\n{project.file.read_text()}")
+    assert project.state() == state
+    if state == "partial":
+        assert patcher("apply", *project.flags).status == 0
+        assert project.state() == "fixed"
+
+
+def test_a_new_member_needs_its_import_and_its_neighbour(project):
+    project.rule(CALL, OPEN_ONCE)
+    assert project.state("openOnce();", HELPER) == "unknown"
+    assert "expected `import java.util.List;`" in project.message()
+    project.rule(CALL, OPEN_ONCE.replace("after sell", "after Till.sell"))
+    assert project.state("open();") == "unknown"
+    assert project.message() == "expected one class with Till.sell"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("  int stock;", "needs a `+`"),
+        ("+ int stock;\n+ int price;", "one whole method or field"),
+        ("+ void close() {", "one whole method or field"),
+        ("+ class Till {}", "one whole method or field"),
+    ],
+)
+def test_a_new_member_is_one_method_or_field(project, text, words):
+    project.rule(CALL, f"@@ after sell\n{text}")
+    project.code("open();")
+    run = patcher("check", *project.flags)
+    assert (run.status, words in run.err, "mine.py" in run.err) == (2, True, True)
