@@ -1,4 +1,4 @@
-"""What the optional CheckIndex rules share."""
+"""What the CheckIndex rules share."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,13 @@ from patcher.java import Node, Place, Unrecognised
 from patcher.rule import Decline, Rule
 
 REPORTS = "https://github.com/shbhar/lucene-ai-bug-hunt/blob/main/bugs"
-STRICTER = "CheckIndex is now stricter, and -exorcise deletes each segment that fails it."
+KEPT_BY_UNCHECKED_SEGMENT = "The rule unchecked-segment keeps such a segment."
+STRICTER = (
+    "CheckIndex is now stricter, and -exorcise drops each segment that fails it, even if its "
+    f"documents are readable. {KEPT_BY_UNCHECKED_SEGMENT}"
+)
+FIND_DAMAGE = "findDamage"
+"""The method that unchecked-segment adds, and calls for each segment that has failed."""
 LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
 TRIES = ("try_statement", "try_with_resources_statement")
 

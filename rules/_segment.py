@@ -38,7 +38,10 @@ SEGMENT_TEST = Form(
         ...
         (| $segment.error = $t; ...
          | (? $segment.error = $t; ?) $_.numBadSegments++; continue; |)
-      } finally { ... not($segment) }
+      } finally {
+        (? try { ... not($segment) } catch (Throwable $_) { ... not($segment) } ?)
+        ... not($segment)
+      }
       (| return $segment; | ... } ... any |)
     }
     """,

@@ -13,6 +13,7 @@ from patcher.patch import patch_form
 from patcher.rule import Finding, Remainder, Rule, State, Steps
 from patcher.tree import Tree
 
+from .._checkindex import FIND_DAMAGE, KEPT_BY_UNCHECKED_SEGMENT
 from .._segment import (
     Segment,
     SubTest,
@@ -28,6 +29,8 @@ rule = Rule(
     file="CheckIndex.java",
     summary="a sub-test's error is stored, but never rethrown",
     about=__doc__,
+    caution="-exorcise now drops a segment that fails the sub-test, even if its documents are "
+    f"readable. {KEPT_BY_UNCHECKED_SEGMENT}",
 )
 
 INDEX_SORT = "Index Sort"
@@ -192,6 +195,7 @@ def require_no_other_sub_test(segment: Segment) -> None:
         if statement.passes(*reader) and not statement.mentions(*NO_SUB_TESTS):
             raise Unrecognised(statement, "expected this sub-test to store a status like the rest")
     calls = {call.text: call for each in segment.match.skipped for call in each.search(CALL)}
+    calls.pop(FIND_DAMAGE, None)  # it runs only for a segment that has failed already
     for method in file.reached_from(m for m in file.members if m.name in calls):
         is_exempt = method.name == WITHOUT_STATUS and method.head.mentions("void")
         if method.mentions("catch") and not is_exempt:

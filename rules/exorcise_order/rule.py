@@ -13,6 +13,7 @@ from patcher.form import Form, Match
 from patcher.java import Node
 
 from .._checkindex import (
+    FIND_DAMAGE,
     LOOPS,
     ONE_THREAD,
     THREAD_CLASSES,
@@ -32,6 +33,8 @@ SEQUENTIAL_LOOP = Form(
     }
     """
 )
+# What unchecked-segment adds to that method. It may run later.
+DROP_OR_KEEP = Form(f"String $damage = {FIND_DAMAGE}($_); if ($damage != null) {{ msg($$$_);")
 RESULTS = "newSegments|segmentInfos"
 KEEPS_A_SEGMENT = rf"\b(?:{RESULTS})\s*\.\s*(?:add|addAll|sort|replace)\s*\("
 READS = ("get", "getFirst", "getLast", "size", "isEmpty", "indexOf", "stream", "forEach")
@@ -99,6 +102,8 @@ def require_nothing_needs_early_results(site: Match) -> None:
         outside_names = (use.name for use in method.node.locals.uses if not use.local)
         own_calls = (c for c in method.node.all("method_invocation") if not c.field("object"))
         extras = [*outside_names, *own_calls, *method.node.all("throw_statement")]
+        verdicts = [*DROP_OR_KEEP.search(method)]
+        extras = [extra for extra in extras if not any(extra in each for each in verdicts)]
         decline_for(extras, "does more than record a result, and the fix would run it later")
 
 

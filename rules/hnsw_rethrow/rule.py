@@ -20,6 +20,7 @@ from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import VERSION_CLASS, Tree
 
+from .._checkindex import KEPT_BY_UNCHECKED_SEGMENT
 from .._segment import (
     CATCH,
     Segment,
@@ -36,7 +37,8 @@ rule = Rule(
     file="CheckIndex.java",
     summary="an index is reported clean after its HNSW graph test fails",
     about=__doc__,
-    caution="-exorcise now drops a segment with a broken graph, even if its documents are readable",
+    caution="-exorcise now drops a segment with a broken graph, even if its documents are "
+    f"readable. {KEPT_BY_UNCHECKED_SEGMENT}",
 )
 
 # The sub-test, which hands each field's graph to the walk.

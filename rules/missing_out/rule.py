@@ -21,7 +21,8 @@ rule = check_index_rule(
     reports="1277",
 )
 
-# Each argument must be a string for sure, since msg takes nothing else.
+# Each argument must be a string for sure, since msg takes nothing else. The optional lines are
+# those of unchecked-segment, with `$refusal` as patcher 0.4.0 wrote it.
 UP_TO_THE_LAST_PRINT = """
       $$$_ int doCheck(Options $opts) throws $$$_ {
         ...
@@ -30,7 +31,7 @@ UP_TO_THE_LAST_PRINT = """
         if ($result.missingSegments) {
           return 1;
         }
-        if ($result.clean == false) {
+        if ($result.clean == false (? && $result.keepsEverything() == false ?)) {
           (? String $refusal = whyNotExorcise($result); ?)
           (? if ($_ != null) { msg($opts.out, $$_); return 1; } ?)
           if ($opts.doExorcise == false) {
@@ -49,8 +50,10 @@ UP_TO_THE_LAST_PRINT = """
     -       $opts.out.println("...");
     +       msg($opts.out, "...");
             exorciseIndex($result);
+            (? if ($result.keptSegments.isEmpty()) { ?)
     -       $opts.out.println("...");
     +       msg($opts.out, "...");
+            (? } ?)
     -       $opts.out.println($$before + $result.newSegments.getSegmentsFileName() + $$after);
     +       msg($opts.out, $$before + $result.newSegments.getSegmentsFileName() + $$after);
           }
@@ -102,6 +105,9 @@ rule.patch(
     + """
     -   $opts.out.println();
     +   msg($opts.out, "");
+        (? if ($result.keptSegments.isEmpty() == false) {
+          ...
+        } ?)
         return $$_;
       }
     @@ or, before 10.0
@@ -110,6 +116,9 @@ rule.patch(
     + """
     -   $opts.out.println("...");
     +   msg($opts.out, "...");
+        (? if ($result.keptSegments.isEmpty() == false) {
+          ...
+        } ?)
         if ($$_) {
           return $$_;
         } else {

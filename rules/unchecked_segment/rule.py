@@ -1,19 +1,18 @@
 """CheckIndex calls a segment broken whenever checking it throws, and -exorcise then drops it. So a
-sound segment is lost to a small heap, a limit on open files, a file's permissions, or a postings
-format that is not on the class path.
+sound segment is lost to a small heap, a failed read, a library that does not load, a format that
+is not on the class path, or a bug in CheckIndex itself.
 
 It affects every repair, in every release. This rule is this project's own; no report has it.
 """
 
-from patcher import edit
-from patcher.form import Form, Match, fill
-from patcher.imports import Import, is_visible
-from patcher.java import JavaFile, Member, Node, Place, Unrecognised
-from patcher.rule import Decline, Steps
+from collections.abc import Iterator
+
+from patcher.form import Match
+from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.rule import Decline
 from patcher.tree import Tree
 
-from .._checkindex import check_index_rule, require_none
-from .._segment import segment_tests
+from .._checkindex import check_index_rule, decline_for, node_at, require_none
 
 rule = check_index_rule(
     "unchecked-segment",
@@ -21,219 +20,223 @@ rule = check_index_rule(
     about=__doc__,
 )
 
-IN_THE_REPAIR = """
-    + String $refusal = whyNotExorcise($result);
-    + if ($refusal != null) {
-    +   throw new IOException($refusal);
+TEST_THE_SEGMENT = """
+      $reader = new SegmentReader($$$_);
+      @@
+    +   $reader.close(); // if this throws, only this segment fails
+      } catch (Throwable $t) {
+        ...
+    -   (? String ?) $comment = "exorciseIndex() would remove reference to this segment";
+    +   (? String ?) $comment = "this segment failed the check";
+        msg($out, $$_);
+        ... any not($reader)
+      } finally {
+    -   if ($reader != null) $reader.close();
+    +   try {
+    +     if ($reader != null && $reader.getRefCount() > 0) $reader.close();
+    +   } catch (Throwable $unclosed) {
+    +     msg($out, "    WARNING: could not close the reader: " + $unclosed);
+    +   }
+      }
+"""
+
+DROP_FOR_DAMAGE = """
+    +   String $damage = findDamage($info);
+    +   if ($damage != null) {
+    +     msg(infoStream, "WARNING: exorciseIndex() would remove reference to " + $damage);
+          $result.totLoseDocCount += $$_;
+    +   } else {
+"""
+KEEP = """
+    +     String $cause = $t.getCause() == null ? "" : ", from " + $t.getCause();
+    +     $result.keptSegments.add($info.info.name + ": " + $t + $cause);
+    +     $result.newSegments.add($info.clone());
+    +   }
+        $result.numBadSegments++;
+"""
+COUNT_A_BAD_SEGMENT = f"""
+    + import java.io.IOException;
+    - $$$modifiers void $count(
+    -     Status $result, SegmentCommitInfo $info, Status.SegmentInfoStatus $segment) {{
+    + $$$modifiers void $count(
+    +     Status $result, SegmentCommitInfo $info, Status.SegmentInfoStatus $segment)
+    +     throws IOException {{
+      $result.segmentInfos.add($segment);
+      if ($segment.error != null) {{
+        (* msg($$$_); *)
+    {DROP_FOR_DAMAGE}
+    +     Throwable $t = $segment.error;
+    {KEEP}
+      }} else {{
+        $result.newSegments.add($info.clone());
+      }}
+    @@ or before 8.11
+      $_ = new SegmentReader($info, $$$_);
+      @@
+      }} catch (Throwable $t) {{
+      @@
+    {DROP_FOR_DAMAGE}
+    {KEEP}
+        continue;
+      }} finally {{ ... any }}
+      $result.newSegments.add($info.clone());
+"""
+SUM_UP = """
+      if ((| 0 == $result.numBadSegments | $result.numBadSegments == 0 |)) {
+        $result.clean = true;
+    + } else if ($result.keptSegments.isEmpty() == false) {
+    +   msg(infoStream, "WARNING: " + $result.numBadSegments + " segments failed the check");
+      }
+"""
+EXORCISE = """
+    + if ($result.keepsEverything()) {
+    +   throw new IOException("no damaged file, so nothing to exorcise: " + $result.keptSegments);
     + }
       $result.newSegments.changed();
       $result.newSegments.commit($result.dir);
     + import java.io.IOException;
 """
 ON_THE_COMMAND_LINE = """
-      $$$_ int doCheck(Options $opts) throws $$$_ {
-      @@
-      Status $result = $$_;
-      @@
-      if ($result.clean == false) {
-    +   String $refusal = whyNotExorcise($result);
-    +   if ($refusal != null) {
-    +     msg($opts.out, "ERROR: " + $refusal);
-    +     return 1;
-    +   }
+    - if ($result.clean == false) {
+    + if ($result.clean == false && $result.keepsEverything() == false) {
         if ($opts.doExorcise == false) {
-"""
-SEGMENT_KEEPS_ITS_ERROR = """
-      Status.SegmentInfoStatus $segment = new Status.SegmentInfoStatus();
-      @@
-      } catch (Throwable $t) {
-        ...
-    +   $segment.error = $t;
-        $_.numBadSegments++;
-        continue;
-    @@ or
-    @@ sound, from 8.11
-      Status.SegmentInfoStatus $segment = new Status.SegmentInfoStatus();
-      @@
-      } catch (Throwable $t) {
-        ...
-        $segment.error = $t;
-        ...
-      }
-"""
-RESULT_LISTS_THE_SEGMENT = """
-    @@ sound
-      $_.segmentInfos.add($_);
-"""
-
-# The members that the fix adds. The holes with `$$` are texts, which a fork may reword.
-
-ERROR_FIELD = """
-    /** What made the test of this segment fail, or null. */
-    public Throwable error;
-"""
-DECLARES_THE_ERROR = r"\bThrowable\s+error\b"
-HELPERS = {
-    "whyNotExorcise": """
-    /** Returns null if every broken segment is known to be damaged, and else names the others. */
-    private static String whyNotExorcise(Status $result) throws IOException {
-      StringBuilder $unchecked = new StringBuilder();
-      for (Status.SegmentInfoStatus $segment : $result.segmentInfos) {
-        Throwable $cause = $segment.error;
-        while ($cause != null && saysNothingOfTheBytes($cause) == false) {
-          $cause = $cause.getCause();
-        }
-        if ($cause != null && hasDamagedFile($result.dir, $segment) == false) {
-          $unchecked.append($$report);
+          ...
+        } else {
+          ...
+          exorciseIndex($result);
+    +     if ($result.keptSegments.isEmpty()) {
+            (| $opts.out.println("..."); | msg($opts.out, "..."); |)
+    +     }
+          ...
         }
       }
-      if ($unchecked.length() == 0) {
-        return null;
-      }
-      $unchecked.append($$verdict);
-      $unchecked.append($$advice);
-      return $unchecked.toString();
-    }
-    """,
-    "saysNothingOfTheBytes": """
-    /** Whether a sound segment can fail in this way: for want of memory, a file or a format. */
-    private static boolean saysNothingOfTheBytes(Throwable $t) {
-      if ($t instanceof CorruptIndexException
-          || $t instanceof EOFException
-          || $t instanceof NoSuchFileException
-          || $t instanceof AssertionError) {
-        return false;
-      }
-      // NamedSPILoader has no exception of its own for a format that is not on the class path.
-      return $t instanceof Error
-          || $t instanceof IOException
-          || $t instanceof InterruptedException
-          || $t instanceof SecurityException
-          || String.valueOf($t.getMessage()).startsWith("An SPI class of type");
-    }
-    """,
-    "hasDamagedFile": """
-    /** Damage can throw anything, so this looks for a missing file or a wrong checksum. */
-    private static boolean hasDamagedFile(Directory $dir, Status.SegmentInfoStatus $segment)
-        throws IOException {
-      int $numFiles = 0;
-      for (String $file : $dir.listAll()) {
-        if (IndexFileNames.parseSegmentName($file).equals($segment.name)) {
-          $numFiles++;
-          boolean $hasFooter = false; // a format such as SimpleText writes none
-          try (IndexInput $in = $dir.openInput($file, IOContext.READONCE)) {
-            CodecUtil.retrieveChecksum($in);
-            $hasFooter = true;
-            CodecUtil.checksumEntireFile($in);
-          } catch (Throwable $t) {
-            if ($hasFooter && $t instanceof CorruptIndexException) {
-              return true;
-            }
-          }
-        }
-      }
-      return $numFiles < $segment.numFiles;
-    }
-    """,
-}
-TEXTS = {
-    "$$report": '"segment " + segment.name + " could not be checked: " + cause + "\\n"',
-    "$$verdict": '"It may be sound, so nothing is exorcised until the cause is removed.\\n"',
-    "$$advice": '"If a file can never be read again, moving it away lets the repair go on."',
-}
-IMPORTS = (
-    "java.io.EOFException",
-    "java.nio.file.NoSuchFileException",
-    "org.apache.lucene.codecs.CodecUtil",
-    "org.apache.lucene.store.Directory",
-    "org.apache.lucene.store.IOContext",
-    "org.apache.lucene.store.IndexInput",
-)
+      (| $opts.out.println((? "..." ?)); | msg($opts.out, "..."); |)
+    + if ($result.keptSegments.isEmpty() == false) {
+    +   msg($opts.out, "WARNING: no damaged file was found in these segments, so they are kept:");
+    +   $result.keptSegments.forEach($kept -> msg($opts.out, "  " + $kept));
+    +   msg($opts.out, "They failed the check all the same. Remove each cause, and check again.");
+    +   msg($opts.out, "To drop one anyway, move one of its files away, but not its .si file.");
+    + }
+"""
+
+KEPT_SEGMENTS = """
+    @@ after Status.numBadSegments
+    + /** The name and cause of each bad segment that is kept, since no file of it is damaged. */
+    + public List<String> keptSegments = new ArrayList<>();
+    + import java.util.ArrayList;
+    + import java.util.List;
+"""
+KEEPS_EVERYTHING = """
+    @@ after Status.userData
+    + /** Whether there are bad segments, but exorciseIndex would change nothing. */
+    + boolean keepsEverything() {
+    +   return numBadSegments > 0 && numBadSegments == keptSegments.size() && validCounter;
+    + }
+"""
+FIND_DAMAGE = """
+    @@ after exorciseIndex
+    + /** Describes the segment if a file is missing or fails its checksum, and else returns null. */
+    + private String findDamage(SegmentCommitInfo $info) throws IOException {
+    +   List<String> $listed = Arrays.asList(dir.listAll());
+    +   for (String $file : $info.files()) {
+    +     if ($listed.contains($file) == false) {
+    +       return "segment " + $info.info.name + ": " + $file + " is missing";
+    +     }
+    +     try (IndexInput $si = dir.openInput($info.info.name + ".si", IOContext.READONCE);
+    +         IndexInput $in = dir.openInput($file, IOContext.READONCE)) {
+    +       CodecUtil.retrieveChecksum($si); // throws if the codec has no footers, as SimpleText
+    +       try {
+    +         CodecUtil.checksumEntireFile($in);
+    +       } catch (CorruptIndexException $e) {
+    +         return "segment " + $info.info.name + ": " + $e.getMessage();
+    +       }
+    +     } catch (Throwable $t) { // a file that cannot be read may still be sound
+    +       msg(infoStream, "WARNING: could not verify " + $file + ": " + $t);
+    +     }
+    +   }
+    +   return null;
+    + }
+    + import java.io.IOException;
+    + import java.util.Arrays;
+    + import java.util.List;
+    + import org.apache.lucene.codecs.CodecUtil;
+    + import org.apache.lucene.store.IOContext;
+    + import org.apache.lucene.store.IndexInput;
+"""
+
+FIELDS = ("CheckIndex.dir", "CheckIndex.infoStream", "CheckIndex.Status.validCounter")
+LOSES_A_SEGMENT = r"(?:numBadSegments|totLoseDocCount)\s*\+[+=]|newSegments\s*\.\s*remove\b"
+JUMPS = ("continue_statement", "break_statement", "return_statement")
+DEFERRED = ("lambda_expression", "object_creation_expression")
+STOCK_CALLS = ("println", "msg", "sleep", "exorciseIndex", "getSegmentsFileName")
 
 
-def require_helpers_and_causes(repair: Match, command: Match, catch: Match, listing: Match) -> None:
-    """Raise Unrecognised if fixed code lacks the helpers as written, or a failure's cause."""
+def require_no_harmful_fix(file: JavaFile, tree: Tree) -> None:
+    if helpers := file.named("whyNotExorcise"):
+        raise Unrecognised(
+            helpers[0].head,
+            "this is the fix of patcher 0.4.0, which can still drop a sound segment: replace it "
+            "as the changelog says under Upgrading from 0.4.0",
+        )
+
+
+def require_one_way_to_drop(
+    test: Match, count: Match, summary: Match, repair: Match, command: Match
+) -> None:
+    """Raise Unrecognised if other code in these methods can drop a segment, or commit."""
     require_none(repair, repair.other_uses("commit"), "a second commit")
-    file = repair.file
-    if repair.is_stock and command.is_stock and not helpers_in(file):
-        return
-    for name, java in HELPERS.items():
-        Form(java).match(file.only_method(name, repair))
-    for name in IMPORTS:
-        if not is_visible(file, name):
-            raise Unrecognised(repair, f"expected `import {name};` for this code")
-    if not catch.is_stock:
-        if not any(member.has(DECLARES_THE_ERROR) for member in segment_status_members(file)):
-            raise Unrecognised(catch, "expected a `Throwable error` in SegmentInfoStatus")
-        throws = (throw for throw, _ in throws_without_cause(catch.member))
-        require_none(catch, throws, "a sub-test's failure to be thrown without its cause")
+    for site in (count, summary, repair, command):
+        require_none(count, site.member.search(LOSES_A_SEGMENT), "another way to drop a segment")
+    handler = node_at(test, test.at("$comment ="), "catch_clause")
+    require_none(count, handler.all(*JUMPS), "a jump that may leave a failed segment out")
 
 
-def helpers_in(file: JavaFile) -> list[Member]:
-    return [helper for name in HELPERS for helper in file.named(name)]
+def require_room_for_the_fix(
+    test: Match, count: Match, summary: Match, repair: Match, command: Match
+) -> None:
+    """Raise Decline if the fix would not compile, or would keep a fork's statement from running."""
+    file = test.file
+    declared = {member.full_name for member in file.members}
+    if missing := [name for name in FIELDS if name not in declared]:
+        raise Decline(f"the fix needs the field {missing[0]}")
+
+    attempt = node_at(test, test.at("$comment ="), "try_statement")
+    ends = (last for last in attempt["body"].statements[-1:] if not last.can_fall_through)
+    decline_for(ends, "leaves no place to close the reader")
+    if not count.member.head.mentions("IOException"):
+        decline_for(calls_that_cannot_throw(count.member), "cannot pass on an IOException")
+
+    unclean = node_at(command, command, "if_statement")["consequence"]
+    calls = (call for call in unclean.all("method_invocation") if call.name not in STOCK_CALLS)
+    own = [*calls, *unclean.all("assignment_expression", "throw_statement")]
+    decline_for(own, "would no longer run if every failed segment is kept")
 
 
-def segment_status_members(file: JavaFile) -> list[Member]:
-    return [member for member in file.members if member.owner.endswith(".SegmentInfoStatus")]
+def calls_that_cannot_throw(method: Member) -> Iterator[Place]:
+    """Yield the uses of a method from which an IOException has no way out."""
+    for caller in method.file.callers(method):
+        calls = caller.node.calls(method.name)
+        if not calls or not caller.head.mentions("IOException", "Exception"):
+            yield caller.head
+        yield from (call for call in calls if call.enclosing(*DEFERRED))
 
 
-def throws_without_cause(segment_test: Member) -> list[tuple[Node, str]]:
-    """Each `throw` that drops a sub-test's error, as all do before 8.11, and that error."""
-    found = []
-    for clause in segment_test.node.all("if_statement"):
-        tested = clause["condition"].find("$SEGMENT.$STATUS.error")
-        for throw in clause["consequence"].all("throw_statement"):
-            if tested and not throw.find(f"new $FAILURE($MESSAGE, {tested[0].text})"):
-                found.append((throw, tested[0].text))
-    return found
-
-
-TITLE = "Exorcise nothing while a segment is unchecked"
 rule.patch(
-    TITLE,
-    IN_THE_REPAIR,
+    "Drop a failed segment only for a damaged file",
+    TEST_THE_SEGMENT,
+    COUNT_A_BAD_SEGMENT,
+    SUM_UP,
+    EXORCISE,
     ON_THE_COMMAND_LINE,
-    SEGMENT_KEEPS_ITS_ERROR,
-    RESULT_LISTS_THE_SEGMENT,
-    check=require_helpers_and_causes,
+    KEPT_SEGMENTS,
+    KEEPS_EVERYTHING,
+    FIND_DAMAGE,
+    check_tree=require_no_harmful_fix,
+    check=require_one_way_to_drop,
+    check_edit=require_room_for_the_fix,
+    cost="A failed segment is dropped only if one of its files is missing, or fails its checksum"
+    " when it is read once more. Any other stays in its place, so the index is still not clean: the"
+    " last lines name it and its cause. To drop it anyway, move one of its files away, but not its"
+    " .si. If nothing can be repaired, exorciseIndex throws an IOException. A codec that ends its"
+    " .si file with a checksum footer is taken to end all its files with one.",
 )
-edit_the_sites, members_of_the_sites = rule.options.pop("A").fix, rule.rests_on
-
-
-@rule.extent
-def extent(file: JavaFile, tree: Tree) -> list[Place]:
-    members = members_of_the_sites(file, tree)
-    return [*members, *helpers_in(file)] if members else []
-
-
-@rule.option("A", TITLE)
-def refuse(file: JavaFile, tree: Tree) -> Steps:
-    """
-    A segment is unchecked if it failed with an Error, a missing format, a denied access or an I/O
-    error other than a corrupt, short or missing file, and none of its checksums is wrong. The
-    command line then names it and exits 1, before its countdown, and exorciseIndex throws an
-    IOException. Damage in other segments waits too. A bad sector looks the same as a lost
-    connection: move that file away, and its segment is dropped.
-    """
-    yield from edit_the_sites(file, tree)
-    if not helpers_in(file):
-        helpers = "\n\n".join(fill(TEXTS, java) for java in HELPERS.values())
-        yield edit.add_member_after(file.only_method("exorciseIndex", file.body), helpers)
-        yield from (Import(file, name) for name in IMPORTS)
-    yield from add_error_field(file)
-    for segment_test in segment_tests(file):
-        yield from add_causes(segment_test)
-
-
-def add_error_field(file: JavaFile) -> Steps:
-    if not (members := segment_status_members(file)):
-        raise Decline("found no SegmentInfoStatus to keep a segment's error in")
-    if not any(member.name == "error" for member in members):
-        yield edit.add_member_after(members[-1], fill({}, ERROR_FIELD))
-
-
-def add_causes(segment_test: Member) -> Steps:
-    for throw, error in throws_without_cause(segment_test):
-        if not (plain := throw.match("throw new $FAILURE($MESSAGE);")):
-            raise Decline(f"the exception at line {throw.line} cannot be given its cause")
-        yield edit.replace(throw, f"throw new {plain['$FAILURE']}({plain['$MESSAGE']}, {error});")

@@ -29,7 +29,7 @@ def outcomes(checker, jars, folder):
     classpath = os.pathsep.join(map(str, [jdk.compile(sources, jars.paths, folder), *jars.paths]))
     output = sh(jdk.home / "bin/java", "-cp", classpath, MATRIX.stem, FLIPS).stdout.decode()
     print(f"\n{folder.name}:\n{output}")
-    lines = (line.split(": ") for line in output.splitlines()[:-1])
+    lines = (line.split(": ") for line in output.splitlines())
     return Counter({tuple(what.split(", ")): int(count) for what, count in lines})
 
 
@@ -38,14 +38,17 @@ def test_damage_is_repaired_and_no_sound_segment_is_lost(version, release, check
     (checker,) = checkout(version).rglob("CheckIndex.java")
     jars = release(version)[1]
     stock = outcomes(checker, jars, tmp_path / "stock")
-    assert stock["damaged data", "repaired"] > 200
-    assert stock["unopened data", "sound segment lost"] > 100
+    assert stock["damaged data", "repaired"] > 300
     assert stock["damaged commit", "NullPointerException"] > 20
+    assert stock["unclosed data", "check ended"] > 5
+    for trial in ("unopened data", "unread data", "unclosed data", "unopened text", "stray file"):
+        assert stock[trial, "sound segment lost"]
 
     # The other outcomes stay. Updates leave a few files that no check reads, which are "unnoticed".
     expected = Counter()
     for (trial, outcome), count in stock.items():
-        is_harm = outcome in ("sound segment lost", "NullPointerException")
-        expected[trial, "refused" if is_harm else outcome] += count
+        if outcome in ("sound segment lost", "check ended"):
+            outcome = "repaired" if trial.endswith("beside damage") else "refused"
+        expected[trial, "refused" if outcome == "NullPointerException" else outcome] += count
     assert patcher("apply", "--select", "unchecked-segment,unread-commit", checker).status == 0
     assert outcomes(checker, jars, tmp_path / "fixed") == expected

@@ -63,6 +63,9 @@ HAZARDS = [
         "8.11",
         [before("if (found.partial)", "found.newSegments.commit(found.dir);")],
     ),
+    ("unchecked-segment", "8.0", [before("return total;", "total.newSegments.remove(0);")]),
+    ("unchecked-segment", "8.0", [after('": " + trouble);', "if (isSmall) continue;")]),
+    ("unchecked-segment", "8.11", [before("return total;", "if (late) total.numBadSegments++;")]),
     ("unread-commit", "8.0", [before("if (found.partial)", "found.newSegments.clear();")]),
     ("empty-options", "8.0", [before("setInfoStream(", "if (quick) checkIndex(given.names);")]),
     ("missing-out", "10.0", [before("return found.clean", "infoStream.flush();")]),
@@ -126,7 +129,12 @@ def test_the_same_hazard_again_is_unknown(tmp_path, rule, shape, edits, is_fixed
 
 
 # A statement of the fork's that the fix would run at another time, or keep from compiling.
+TALLY = "tally(total, next, testSegment(commit, next))"
 CHANGED_BY_THE_FIX = [
+    ("unchecked-segment", "8.0", after('is needed");', "pageSomeone();"), "would no longer run"),
+    ("unchecked-segment", "8.0", ("private Directory dir;", "Directory home;"), "CheckIndex.dir"),
+    ("unchecked-segment", "8.11", (TALLY, f"later(() -> {TALLY})"), "pass on an IOException"),
+    ("unchecked-segment", "8.11", before("} catch (Throwable", "return outcome;"), "close the"),
     ("exorcise-order", "9.10", before("int count", "Status seen = total;"), "another name"),
     (
         "exorcise-order",
@@ -159,6 +167,10 @@ def test_a_forks_statement_is_not_changed(tmp_path, rule, shape, edit, reason):
 
 
 HARMLESS = [
+    ("unchecked-segment", "8.0", before("total.totLose", 'msg(infoStream, "one more");')),
+    ("unchecked-segment", "8.11", before("total.totLose", 'msg(infoStream, "one more");')),
+    ("unchecked-segment", "8.11", after('is needed");', 'msg(given.out, "see the manual");')),
+    ("unchecked-segment", "8.11", ("String fate;\n      fate =", "String fate =")),
     ("size-sort", "9.10", before(SORT, 'msg(log, "sorting " + queue.size());')),
     ("size-sort", "9.10", before(START, 'msg(log, "sorted"); if (log != null) log.flush();')),
     ("empty-options", "8.0", before("setInfoStream(", "if (twice) checkIndex(null);")),
@@ -265,18 +277,6 @@ def test_missing_code_is_no_evidence(tmp_path, rule):
     target = tmp_path / "CheckIndex.java"
     target.write_text("class CheckIndex { void run() { try { Sort a = b.sort(); } finally {} } }")
     assert_unknown(rule, target, "the site was not found")
-
-
-@pytest.mark.parametrize("shape", ["8.0", "8.11"])
-def test_a_clause_that_hides_its_cause_is_mended_or_unknown(tmp_path, shape):
-    clause = before(
-        "} catch (Throwable trouble)", 'if (outcome.own.error != null) throw new Oops("a");'
-    )
-    stock = forked(tmp_path / "stock", "unchecked-segment", shape, [clause])
-    assert patcher("apply", "--select", "unchecked-segment", stock).status == 0
-    assert 'throw new Oops("a", outcome.own.error);' in stock.read_text()
-    later = forked(tmp_path / "later", "unchecked-segment", shape, [clause], is_fixed=True)
-    assert_unknown("unchecked-segment", later, "without its cause")
 
 
 @pytest.mark.parametrize("test", ["found.missingSegments", "found.newSegments == null"])

@@ -1,16 +1,22 @@
 package org.apache.lucene.index;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.List;
 import org.apache.lucene.store.Directory;
 
 /** A fixture with the shape of the index checker's repair in Lucene 8.0. */
 public final class CheckIndex {
+  private Directory dir;
+  private PrintStream infoStream;
 
   public static class Status {
     public Directory dir;
     public List<SegmentInfoStatus> segmentInfos;
     SegmentInfos newSegments;
+    public int numBadSegments;
+    public boolean validCounter;
+    public String userData;
 
     public static class SegmentInfoStatus {
       public String name;
@@ -19,21 +25,34 @@ public final class CheckIndex {
     }
   }
 
-  Status checkIndex(SegmentInfos commit) {
+  Status checkIndex(SegmentInfos commit) throws IOException {
     Status total = new Status();
     for (SegmentCommitInfo next : commit) {
       Status.SegmentInfoStatus outcome = new Status.SegmentInfoStatus();
       total.segmentInfos.add(outcome);
+      SegmentReader leaf = null;
       try {
-        outcome.normsStatus = testNorms(next);
+        leaf = new SegmentReader(next, commit.major());
+        outcome.normsStatus = testNorms(leaf);
         if (outcome.normsStatus.error != null) {
           throw new RuntimeException("Norms test failed");
         }
       } catch (Throwable trouble) {
+        String fate;
+        fate = "exorciseIndex() would remove reference to this segment";
+        msg(infoStream, fate + ": " + trouble);
+        total.totLoseDocCount += next.info.maxDoc();
         total.numBadSegments++;
         continue;
+      } finally {
+        if (leaf != null) leaf.close();
       }
-      total.newSegments.add(next);
+      total.newSegments.add(next.clone());
+    }
+    if (0 == total.numBadSegments) {
+      total.clean = true;
+    } else {
+      msg(infoStream, "Broken segments: " + total.numBadSegments);
     }
     return total;
   }
@@ -50,11 +69,13 @@ public final class CheckIndex {
     Status found = checkIndex(given.commit);
     if (found.clean == false) {
       if (given.doExorcise == false) {
-        msg(given.out, "A repair is needed");
+        given.out.println("A repair is needed");
       } else {
         exorciseIndex(found);
+        given.out.println("Repaired");
       }
     }
+    given.out.println("");
     return found.clean ? 0 : 1;
   }
 }

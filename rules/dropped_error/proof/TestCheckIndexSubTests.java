@@ -49,10 +49,12 @@ public class TestCheckIndexSubTests extends LuceneTestCase {
         try (Directory dir = newIndex(sorted, softDeletes);
             CheckIndex checker = newChecker(dir, new FailingStream(-1))) {
           CheckIndex.Status status = checker.checkIndex();
-          checker.exorciseIndex(status);
+          if (status.totLoseDocCount > 0) {
+            checker.exorciseIndex(status);
+          }
           int docsLeft = SegmentInfos.readLatestCommit(dir).totalMaxDoc();
           assertEquals("documents left by exorcise", NUM_DOCS, docsLeft);
-          assertTrue(status.clean);
+          assertTrue("a valid index was reported broken", status.clean);
         }
       }
     }

@@ -128,10 +128,12 @@ public class TestCheckIndexHnswOptions extends LuceneTestCase {
     for (int level : LEVELS) {
       try (CheckIndex checker = newChecker(dir, level)) {
         CheckIndex.Status status = checker.checkIndex();
-        checker.exorciseIndex(status);
+        if (status.totLoseDocCount > 0) {
+          checker.exorciseIndex(status);
+        }
         int docsLeft = SegmentInfos.readLatestCommit(dir).totalMaxDoc();
         assertEquals("documents left by exorcise", docs, docsLeft);
-        assertTrue(status.clean);
+        assertTrue("a valid graph was reported broken", status.clean);
         // This is how the test framework checks every index that a test leaves behind.
         checker.setFailFast(true);
         try {

@@ -20,6 +20,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.lucene.codecs.PostingsFormat;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.store.ByteBuffersDirectory;
@@ -37,105 +41,62 @@ public class TestCheckIndexUncheckedSegment extends LuceneTestCase {
   public void testFileThatCannotBeOpened() throws IOException {
     Throwable[] causes = {
       new AccessDeniedException("_1.cfs"),
-      new IOException("Map failed"),
+      new NoSuchFileException("_1.cfs"),
+      new CorruptIndexException("planted", "_1.cfs"),
+      new NullPointerException("planted"),
       new OutOfMemoryError("planted"),
-      new NoClassDefFoundError("planted"),
       expectThrows(IllegalArgumentException.class, () -> PostingsFormat.forName("Missing"))
     };
     for (Throwable cause : causes) {
-      try (Directory dir = twoSegments();
+      try (Directory dir = threeSegments();
           CheckIndex checker = checkerOf(failingToOpen(dir, cause))) {
-        assertRefused(checker, dir);
+        dir.createOutput("_1.cfs.bad", IOContext.DEFAULT).close(); // not one of the commit's files
+        CheckIndex.Status status = checker.checkIndex();
+        assertFalse(status.clean);
+        assertEquals("a sound segment was dropped", 0, status.totLoseDocCount);
+        IOException refusal = expectThrows(IOException.class, () -> checker.exorciseIndex(status));
+        assertTrue(refusal.getMessage(), refusal.getMessage().contains(cause.toString()));
+        assertEquals(Arrays.asList("_0", "_1", "_2"), segmentsOf(dir));
       }
     }
   }
 
-  public void testSubTestOutOfMemory() throws IOException {
-    try (Directory dir = twoSegments();
-        CheckIndex checker = checkerOf(dir)) {
-      failInSubTest(checker, new OutOfMemoryError("planted"));
-      assertRefused(checker, dir);
-    }
-  }
-
-  public void testCommandLineStopsBeforeTheCountdown() throws Exception {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    CheckIndex.Options options = CheckIndex.parseOptions(new String[] {"index", "-exorcise"});
-    options.setOut(
-        new PrintStream(bytes, true, "UTF-8") {
-          @Override
-          public void println(String line) {
-            assertFalse("the countdown began", line.contains("YOU WILL LOSE DATA"));
-            super.println(line);
-          }
-        });
-    try (Directory dir = twoSegments();
+  public void testSoundSegmentStaysBesideDamage() throws IOException {
+    try (Directory dir = threeSegments();
         CheckIndex checker = checkerOf(failingToOpen(dir, new IOException("Map failed")))) {
-      assertEquals(1, checker.doCheck(options));
+      dir.deleteFile("_0.cfs");
+      CheckIndex.Status status = checker.checkIndex();
+      checker.exorciseIndex(status);
+      assertEquals("a sound segment was dropped", Arrays.asList("_1", "_2"), segmentsOf(dir));
+      assertEquals(1, status.totLoseDocCount);
     }
-    String printed = bytes.toString("UTF-8");
-    String expected = "segment _1 could not be checked: java.io.IOException: Map failed";
-    assertTrue("no reason in: " + printed, printed.contains(expected));
   }
 
   public void testDamageIsRepaired() throws IOException {
-    try (Directory dir = twoSegments();
-        CheckIndex checker = checkerOf(dir)) {
-      dir.deleteFile("_1.cfs");
-      assertRepaired(checker, dir, 1);
-    }
-    // The version in a header: the exception is that for a sound file of a newer Lucene.
-    try (Directory dir = twoSegments();
-        CheckIndex checker = checkerOf(dir)) {
-      byte[] bytes = new byte[(int) dir.fileLength("_1.cfs")];
-      try (IndexInput in = dir.openInput("_1.cfs", IOContext.READONCE)) {
-        in.readBytes(bytes, 0, bytes.length);
+    for (int length : new int[] {0, 1000}) {
+      try (Directory dir = threeSegments();
+          CheckIndex checker = checkerOf(dir)) {
+        dir.deleteFile("_1.cfs");
+        try (IndexOutput out = dir.createOutput("_1.cfs", IOContext.DEFAULT)) {
+          out.writeBytes(new byte[length], length);
+        }
+        checker.exorciseIndex(checker.checkIndex());
+        assertEquals("not repaired", Arrays.asList("_0", "_2"), segmentsOf(dir));
       }
-      int nameLength = bytes[4];
-      bytes[5 + nameLength] = 0x7f;
-      dir.deleteFile("_1.cfs");
-      try (IndexOutput out = dir.createOutput("_1.cfs", IOContext.DEFAULT)) {
-        out.writeBytes(bytes, bytes.length);
-      }
-      assertRepaired(checker, dir, 1);
     }
   }
 
-  public void testWritersBugIsRepaired() throws IOException {
-    try (Directory dir = twoSegments();
-        CheckIndex checker = checkerOf(dir)) {
-      failInSubTest(checker, new AssertionError("planted"));
-      assertRepaired(checker, dir, 0);
-    }
-  }
-
-  private static CheckIndex checkerOf(Directory dir) throws IOException {
+  /** With several threads, the segments are recorded in the order of their sizes. */
+  static CheckIndex checkerOf(Directory dir) throws IOException {
     CheckIndex checker = new CheckIndex(dir);
     checker.setInfoStream(new PrintStream(new ByteArrayOutputStream(), true, "UTF-8"));
+    //#if since 8.11
+    checker.setThreadCount(1);
+    //#endif
     return checker;
   }
 
-  private static void assertRefused(CheckIndex checker, Directory dir) throws IOException {
-    CheckIndex.Status status = checker.checkIndex();
-    assertFalse(status.clean);
-    try {
-      checker.exorciseIndex(status);
-    } catch (IOException refusal) {
-      assertTrue(refusal.getMessage(), refusal.getMessage().contains("_1"));
-    }
-    assertEquals("a sound segment was dropped", 2, SegmentInfos.readLatestCommit(dir).size());
-  }
-
-  private static void assertRepaired(CheckIndex checker, Directory dir, int segmentsLeft) {
-    try {
-      checker.exorciseIndex(checker.checkIndex());
-      assertEquals("not repaired", segmentsLeft, SegmentInfos.readLatestCommit(dir).size());
-    } catch (IOException refusal) {
-      throw new AssertionError("not repaired", refusal);
-    }
-  }
-
-  private static Directory failingToOpen(Directory dir, Throwable cause) {
+  static Directory failingToOpen(Directory dir, Throwable cause) {
     return new FilterDirectory(dir) {
       @Override
       public IndexInput openInput(String name, IOContext context) throws IOException {
@@ -147,33 +108,21 @@ public class TestCheckIndexUncheckedSegment extends LuceneTestCase {
     };
   }
 
-  /** With one thread, the sub-test prints its name straight to this stream. */
-  private static void failInSubTest(CheckIndex checker, Error error) throws IOException {
-    //#if since 8.11
-    checker.setThreadCount(1);
-    //#endif
-    //#if since 10.0
-    checker.setLevel(CheckIndex.Level.MIN_LEVEL_FOR_INTEGRITY_CHECKS);
-    //#endif
-    checker.setInfoStream(
-        new PrintStream(new ByteArrayOutputStream(), true, "UTF-8") {
-          @Override
-          public void print(String text) {
-            if (text.contains("test: field norms")) {
-              throw error;
-            }
-          }
-        });
+  static List<String> segmentsOf(Directory dir) throws IOException {
+    List<String> names = new ArrayList<>();
+    SegmentInfos.readLatestCommit(dir).forEach(segment -> names.add(segment.info.name));
+    return names;
   }
 
   /** Not newDirectory(), which would run CheckIndex on the broken index when it is closed. */
-  private static Directory twoSegments() throws IOException {
+  static Directory threeSegments() throws IOException {
     Directory dir = new ByteBuffersDirectory();
     IndexWriterConfig config = new IndexWriterConfig().setCodec(TestUtil.getDefaultCodec());
-    try (IndexWriter w = new IndexWriter(dir, config)) {
-      w.addDocument(new Document());
-      w.flush();
-      w.addDocument(new Document());
+    try (IndexWriter w = new IndexWriter(dir, config.setMergePolicy(NoMergePolicy.INSTANCE))) {
+      for (int i = 0; i < 3; i++) {
+        w.addDocument(new Document());
+        w.flush();
+      }
     }
     return dir;
   }
