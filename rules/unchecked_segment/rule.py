@@ -135,7 +135,7 @@ KEEPS_EVERYTHING = """
 """
 FIND_DAMAGE = """
     @@ after exorciseIndex
-    + /** Describes the segment if a file is missing or fails its checksum, and else returns null. */
+    + /** Says which file of a segment is missing or fails its checksum. Null if none does. */
     + private String findDamage(SegmentCommitInfo $info) throws IOException {
     +   List<String> $listed = Arrays.asList(dir.listAll());
     +   for (String $file : $info.files()) {

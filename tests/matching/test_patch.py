@@ -433,4 +433,4 @@ def test_a_new_member_is_one_method_or_field(project, text, words):
     project.rule(CALL, f"@@ after sell\n{text}")
     project.code("open();")
     run = patcher("check", *project.flags)
-    assert (run.status, words in run.err, "mine.py" in run.err) == (2, True, True)
+    assert (run.status, words in run.err, "mine.py: line" in run.err) == (2, True, True)
