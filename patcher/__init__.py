@@ -1,3 +1,3 @@
 """Find, fix and prove known bugs in Apache Lucene's source."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

@@ -82,7 +82,8 @@ public class TestCheckIndexKeptSegments extends LuceneTestCase {
     }
     String printed = bytes.toString("UTF-8");
     String lastLines = printed.substring(printed.indexOf("sec total"));
-    assertTrue("no cause in: " + printed, lastLines.contains("_1: java.io.IOException: Map failed"));
+    assertTrue(
+        "no cause in: " + printed, lastLines.contains("_1: java.io.IOException: Map failed"));
     assertFalse("a false threat in: " + printed, printed.contains("would remove reference"));
   }
 
