@@ -311,20 +311,21 @@ def test_from_the_hint_to_a_repair_that_keeps_the_sound_segments(server):
     writer = require_jdk(11).compile(sources, lib, server / "writer")
     assert in_shell(f"java -cp '{writer}:lib/*' WriteIndex INDEX", server).returncode == 0
     (server / "INDEX/_1.fdt").write_bytes(b"")
-    damaged = snapshot(server / "INDEX")
 
     hint = patcher("check", "lib", cwd=server).err.partition("patcher overlay")[2]
     run = patcher("overlay", *shlex.split(hint), cwd=server)
     assert run.status == 0, run.err
     command = run.out.splitlines()[-1]
 
-    refused = in_shell(
-        command.replace("lib/*", "lib/lucene-core-9.12.3.jar") + " -exorcise", server
-    )
-    assert (refused.returncode, snapshot(server / "INDEX")) == (1, damaged)
-    assert re.search("segment _0 could not be checked: .*FST50", refused.text)
+    # Without lucene-codecs the sound segments fail too, but only the damaged one is dropped.
+    without_codecs = command.replace("lib/*", "lib/lucene-core-9.12.3.jar") + " -exorcise"
+    repair = in_shell(without_codecs, server)
+    assert repair.returncode == 1
+    assert re.findall(r"^  (_\d): .*FST50", repair.text, re.MULTILINE) == ["_0", "_2"]
+    repaired = snapshot(server / "INDEX")
+    again = in_shell(without_codecs, server)
+    assert (again.returncode, snapshot(server / "INDEX")) == (1, repaired)
 
-    repair = in_shell(f"{command} -exorcise", server)
     fixes = re.search(r"CheckIndex.java: ([^;)]+)", run.out)[1]
     banner = f"CheckIndex 9.12.3, fixed by patcher {__version__}: {fixes}"
     assert (repair.text.splitlines()[0], repair.text.count(banner)) == (banner, 1)

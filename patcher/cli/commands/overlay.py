@@ -30,7 +30,7 @@ from patcher.rule import Rule
 from patcher.tree import VERSION_CLASS, class_file, dotted, java_level
 
 _SAFEGUARD = "unchecked-segment"
-"""Without this rule, a jar that the printed command lacks would cost sound segments."""
+"""Without this rule, -exorcise drops a sound segment if its check fails for any reason."""
 _TEST_CASES = (
     "org.apache.lucene.tests.util.LuceneTestCase",
     "org.apache.lucene.util.LuceneTestCase",
@@ -252,7 +252,7 @@ def _say_how_to_check(args: Namespace, release: Jars) -> None:
             "LIB is the folder of the application's jars, with every codec that the index uses."
         )
     if _SAFEGUARD in args.ignore:
-        advice += f" Without {_SAFEGUARD}, -exorcise drops each segment whose codec is missing."
+        advice += f" Without {_SAFEGUARD}, -exorcise can drop sound segments."
     classpath = os.pathsep.join(map(str, [Path(args.output), *others]))
     if classpath.startswith("@"):  # java would read its arguments from a file of that name
         classpath = os.path.join(os.curdir, classpath)
