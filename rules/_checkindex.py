@@ -7,11 +7,6 @@ from patcher.java import Node, Place, Unrecognised
 from patcher.rule import Decline, Rule
 
 REPORTS = "https://github.com/shbhar/lucene-ai-bug-hunt/blob/main/bugs"
-KEPT_BY_UNCHECKED_SEGMENT = "The rule unchecked-segment keeps such a segment."
-STRICTER = (
-    "CheckIndex is now stricter, and -exorcise drops each segment that fails it, even if its "
-    f"documents are readable. {KEPT_BY_UNCHECKED_SEGMENT}"
-)
 FIND_DAMAGE = "findDamage"
 """The method that unchecked-segment adds, and calls for each segment that has failed."""
 LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
@@ -48,7 +43,15 @@ def check_index_rule(
         summary=summary,
         about=f"{about}{links}",
         default=False,
-        caution=STRICTER if is_stricter else "",
+        caution=exorcise_caution("that fails the stricter check") if is_stricter else "",
+    )
+
+
+def exorcise_caution(which: str) -> str:
+    """The caution of a fix that makes more segments fail."""
+    return (
+        f"-exorcise now drops a segment {which}, even if its documents are readable, "
+        "unless you also apply unchecked-segment, which keeps it"
     )
 
 

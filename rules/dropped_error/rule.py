@@ -13,7 +13,7 @@ from patcher.patch import patch_form
 from patcher.rule import Finding, Remainder, Rule, State, Steps
 from patcher.tree import Tree
 
-from .._checkindex import FIND_DAMAGE, KEPT_BY_UNCHECKED_SEGMENT
+from .._checkindex import FIND_DAMAGE, exorcise_caution
 from .._segment import (
     Segment,
     SubTest,
@@ -29,8 +29,7 @@ rule = Rule(
     file="CheckIndex.java",
     summary="a sub-test's error is stored, but never rethrown",
     about=__doc__,
-    caution="-exorcise now drops a segment that fails the sub-test, even if its documents are "
-    f"readable. {KEPT_BY_UNCHECKED_SEGMENT}",
+    caution=exorcise_caution("that fails such a sub-test"),
 )
 
 INDEX_SORT = "Index Sort"

@@ -34,7 +34,9 @@ SEQUENTIAL_LOOP = Form(
     """
 )
 # What unchecked-segment adds to that method. It may run later.
-DROP_OR_KEEP = Form(f"String $damage = {FIND_DAMAGE}($_); if ($damage != null) {{ msg($$$_);")
+DROP_OR_KEEP = Form(
+    f"String $damage = {FIND_DAMAGE}($_); if ($damage != null) {{ ... }} else {{ ... }}"
+)
 RESULTS = "newSegments|segmentInfos"
 KEEPS_A_SEGMENT = rf"\b(?:{RESULTS})\s*\.\s*(?:add|addAll|sort|replace)\s*\("
 READS = ("get", "getFirst", "getLast", "size", "isEmpty", "indexOf", "stream", "forEach")

@@ -7,8 +7,9 @@ every segment that fails.
 
 With every option, -exorcise now drops a segment whose graph is really broken, however slightly,
 even if its documents are readable. In one measured case, 1 of 1,000 kNN queries failed on an
-index of 8,200 documents: the stock code kept them all, and options A and C kept none. Copy or
-reindex such a segment first. Each option also corrects the javadoc of HnswGraphsStatus.error.
+index of 8,200 documents: the stock code kept them all, and options A and C kept none. The rule
+unchecked-segment keeps such a segment. Each option also corrects the javadoc of
+HnswGraphsStatus.error.
 """
 
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from patcher.java import JavaFile, Member, Unrecognised
 from patcher.rule import Decline, Finding, Rule, State, Steps
 from patcher.tree import VERSION_CLASS, Tree
 
-from .._checkindex import KEPT_BY_UNCHECKED_SEGMENT
+from .._checkindex import exorcise_caution
 from .._segment import (
     CATCH,
     Segment,
@@ -37,8 +38,7 @@ rule = Rule(
     file="CheckIndex.java",
     summary="an index is reported clean after its HNSW graph test fails",
     about=__doc__,
-    caution="-exorcise now drops a segment with a broken graph, even if its documents are "
-    f"readable. {KEPT_BY_UNCHECKED_SEGMENT}",
+    caution=exorcise_caution("with a broken graph"),
 )
 
 # The sub-test, which hands each field's graph to the walk.

@@ -51,6 +51,7 @@ KEEP = """
     +     String $cause = $t.getCause() == null ? "" : ", from " + $t.getCause();
     +     $result.keptSegments.add($info.info.name + ": " + $t + $cause);
     +     $result.newSegments.add($info.clone());
+    +     msg(infoStream, "WARNING: exorciseIndex() would keep segment " + $info.info.name);
     +   }
         $result.numBadSegments++;
 """
@@ -71,6 +72,8 @@ COUNT_A_BAD_SEGMENT = f"""
         $result.newSegments.add($info.clone());
       }}
     @@ or before 8.11
+      Status $result = new Status();
+      @@
       $_ = new SegmentReader($info, $$$_);
       @@
       }} catch (Throwable $t) {{
@@ -86,6 +89,8 @@ SUM_UP = """
         $result.clean = true;
     + } else if ($result.keptSegments.isEmpty() == false) {
     +   msg(infoStream, "WARNING: " + $result.numBadSegments + " segments failed the check");
+      } else {
+        msg(infoStream, $$_);
       }
 """
 EXORCISE = """
@@ -114,8 +119,8 @@ ON_THE_COMMAND_LINE = """
     + if ($result.keptSegments.isEmpty() == false) {
     +   msg($opts.out, "WARNING: no damaged file was found in these segments, so they are kept:");
     +   $result.keptSegments.forEach($kept -> msg($opts.out, "  " + $kept));
-    +   msg($opts.out, "They failed the check all the same. Remove each cause, and check again.");
-    +   msg($opts.out, "To drop one anyway, move one of its files away, but not its .si file.");
+    +   msg($opts.out, "Remove the cause if you can. To drop such a segment anyway, move one");
+    +   msg($opts.out, "of its files (not the .si) away, and put an empty file in its place.");
     + }
 """
 
@@ -183,11 +188,13 @@ def require_no_harmful_fix(file: JavaFile, tree: Tree) -> None:
 def require_one_way_to_drop(
     test: Match, count: Match, summary: Match, repair: Match, command: Match
 ) -> None:
-    """Raise Unrecognised if other code in these methods can drop a segment, or commit."""
+    """Raise Unrecognised if other code in these methods drops a segment, commits or closes."""
     require_none(repair, repair.other_uses("commit"), "a second commit")
     for site in (count, summary, repair, command):
         require_none(count, site.member.search(LOSES_A_SEGMENT), "another way to drop a segment")
     handler = node_at(test, test.at("$comment ="), "catch_clause")
+    closings = (call for call in handler.parent.calls("close") if call.mentions(test["$reader"]))
+    require_none(test, closings, "the reader to be closed here too")
     require_none(count, handler.all(*JUMPS), "a jump that may leave a failed segment out")
 
 
@@ -236,7 +243,7 @@ rule.patch(
     check_edit=require_room_for_the_fix,
     cost="A failed segment is dropped only if one of its files is missing, or fails its checksum"
     " when it is read once more. Any other stays in its place, so the index is still not clean: the"
-    " last lines name it and its cause. To drop it anyway, move one of its files away, but not its"
-    " .si. If nothing can be repaired, exorciseIndex throws an IOException. A codec that ends its"
-    " .si file with a checksum footer is taken to end all its files with one.",
+    " last lines name it and its cause. To drop it anyway, replace one of its files, but not its"
+    " .si, by an empty one. If nothing can be repaired, exorciseIndex throws an IOException. A"
+    " codec that ends its .si file with a checksum footer is taken to end all its files with one.",
 )

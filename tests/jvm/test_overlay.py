@@ -330,7 +330,7 @@ def test_from_the_hint_to_a_repair_that_keeps_the_sound_segments(server):
     banner = f"CheckIndex 9.12.3, fixed by patcher {__version__}: {fixes}"
     assert (repair.text.splitlines()[0], repair.text.count(banner)) == (banner, 1)
     tool = in_shell(f"java -cp 'fixes.jar:{writer}:lib/*' ShardTool INDEX", server)
-    assert tool.text.splitlines() == [banner, "clean: true"]
+    assert tool.stdout.decode().splitlines() == [banner, "clean: true"]
     check = in_shell(command, server)
     assert (check.returncode, "101 documents" in check.text) == (0, True)
     assert "patcher" not in in_shell(command.replace("fixes.jar", "missing.jar"), server).text

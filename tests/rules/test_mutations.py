@@ -117,6 +117,8 @@ class Subject:
 
     def harmless(self):
         found = (mutant for each in self.methods for mutant in mutants.harmless(self.root, each))
+        if self.rule.name == "unchecked-segment":  # its fix is also about what CheckIndex says
+            found = (mutant for mutant in found if mutant.kind != "message")
         return [mutant for mutant in found if not self.opens_a_changed_method(mutant)]
 
     def opens_a_changed_method(self, mutant):
