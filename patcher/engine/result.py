@@ -7,7 +7,9 @@ from patcher.engine.repair import Repair
 from patcher.files.targets import Target
 from patcher.rule import Finding, Option, Rule
 
-HOW_TO_SWITCH = "to switch, restore the file with git and apply again"
+HOW_TO_SWITCH = (
+    "to switch, restore the file with git, and any other file that the fix changed, and apply again"
+)
 
 
 class Result(NamedTuple):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
+from typing import NamedTuple
 
 from patcher.edit import Edit
 from patcher.engine.repair import Repair
@@ -41,7 +42,8 @@ def require_sound(
     too_new = _gained(partial(newer_syntax, level=tree.java_level), old, new)
     if too_new and tree.version:
         raise Decline(f"the result would need a newer Java than this tree's, for {too_new[0]}")
-    if faults := _gained(faults_in, old, new) or _gained(_duplicates, old, new):
+    _require_no_new_duplicate(old, new, [*_Offsets(edits).written_spans(after).values()])
+    if faults := _gained(faults_in, old, new):
         raise Decline(faults[0])
     elsewhere = [member for file in others if file is not after for member in file.outline]
     for member in old:
@@ -93,9 +95,8 @@ def require_independent(
         if any(added not in (each.name for each in writer.imports) for writer in writers):
             raise Decline(f"two fixes may mean different things by `{simple_name(added)}`")
 
-    offsets = _Offsets(edits)
     old_spans = {edit: Place(before, edit.start, edit.end) for edit in owners}
-    new_spans = {edit: offsets.span_after(edit, after) for edit in owners if edit.text}
+    new_spans = {e: at for e, at in _Offsets(edits).written_spans(after).items() if e in owners}
     for members, spans in zip(_changed_members(before, after), (old_spans, new_spans), strict=True):
         for name, scope in _declarations(members):
             declaring = next((edit for edit, span in spans.items() if name in span), None)
@@ -119,11 +120,26 @@ def _declarations(members: list[Member]) -> Iterator[tuple[Place, Place]]:
                     yield local.name, Place(member.file, local.name.start, local.end)
 
 
-# Members that are declared twice.
+# Names that are declared twice.
 
 
-def _duplicates(member: Member) -> Iterator[str]:
-    """A message for each name or signature that the member declares a second time."""
+class _Duplicate(NamedTuple):
+    message: str
+    declarations: Sequence[Place]
+
+
+def _require_no_new_duplicate(old: list[Member], new: list[Member], written: list[Place]) -> None:
+    """Raise Decline for a duplicate, unless it was there before and the fix wrote neither part."""
+    if not (found := [duplicate for member in new for duplicate in _duplicates(member)]):
+        return
+    known = {duplicate.message for member in old for duplicate in _duplicates(member)}
+    for message, declarations in found:
+        if message not in known or any(d.overlaps(w) for d in declarations for w in written):
+            raise Decline(message)
+
+
+def _duplicates(member: Member) -> Iterator[_Duplicate]:
+    """Each field, signature or local that the member declares a second time."""
     siblings = [m for m in member.file.outline if m.parent is member.parent and m is not member]
     if member.kind == "field":
         fields = [m for m in siblings if m.kind == "field"]
@@ -131,11 +147,13 @@ def _duplicates(member: Member) -> Iterator[str]:
             fields.append(member.parent)
         for name in _variables_of(member):
             if any(field.mentions(name) and name in _variables_of(field) for field in fields):
-                yield f"the file already has {name}"
+                yield _Duplicate(f"the file already has {name}", [member.find_name(name) or member])
     elif member.name:
         alike = (m for m in siblings if m.name == member.name and m.kind == member.kind)
         if any(other.signature == member.signature for other in alike):
-            yield f"the file already has {member.signature}"
+            yield _Duplicate(f"the file already has {member.signature}", [member.head])
+    for pair in member.node.locals.clashes if member.kind != "class" else ():
+        yield _Duplicate(f"`{pair[0]}` would clash with another variable of that name", pair)
 
 
 def _variables_of(member: Member) -> list[str]:
@@ -239,10 +257,13 @@ class _Offsets:
         growths = (len(edit.text) - (edit.end - edit.start) for edit in self._edits)
         self._shifts = list(accumulate(growths, initial=0))
 
-    def span_after(self, edit: Edit, after: JavaFile) -> Place:
-        """Where an edit's own text stands in the new file."""
-        start = edit.start + self._shifts[self._edits.index(edit)]
-        return Place(after, start, start + len(edit.text))
+    def written_spans(self, after: JavaFile) -> dict[Edit, Place]:
+        """Where the text of each edit that has any stands in the new file."""
+        return {
+            edit: Place(after, edit.start + shift, edit.start + shift + len(edit.text))
+            for edit, shift in zip(self._edits, self._shifts, strict=False)
+            if edit.text
+        }
 
     def moved(self, name: Node) -> int | None:
         """Where a name stands after the edits, unless they replace it."""

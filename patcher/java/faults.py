@@ -59,8 +59,6 @@ def faults_in(member: Member) -> Iterator[str]:
     if member.kind == "class":
         return
     variables = member.node.locals
-    for name in variables.clashes:
-        yield f"`{name}` would clash with another variable of that name"
     changed = {local for use, local in variables.uses if local and _is_reassignment(use, local)}
     for use, local in variables.uses:
         if local in changed and local and _must_be_final(use, local):

@@ -60,8 +60,8 @@ class Use(NamedTuple):
 
 class Locals(NamedTuple):
     declared: dict[str, list[Local]]
-    clashes: set[str]
-    """The names that are declared again in their own scope, which Java forbids."""
+    clashes: list[tuple[Node, Node]]
+    """Each name that is declared again in its own scope, which Java forbids: both declarations."""
     uses: list[Use]
     """Each name that stands for a variable, other than in its declaration."""
     at: dict[int, Local]
@@ -70,7 +70,7 @@ class Locals(NamedTuple):
 
 def resolve(root: Node) -> Locals:
     """The locals of a parsed member, and which one each name means. `Node.locals` caches this."""
-    found = Locals({}, set(), [], {})
+    found = Locals({}, [], [], {})
     open_scopes: dict[str, list[Local]] = {}
     code = root.file.skeleton
     for name in root.all("identifier"):
@@ -84,7 +84,7 @@ def resolve(root: Node) -> Locals:
         parent = name.parent
         if scope := _scope_declared_in(name, parent):
             if in_scope and in_scope.name.enclosing("class_body") == name.enclosing("class_body"):
-                found.clashes.add(name.text)
+                found.clashes.append((in_scope.name, name))
             local = Local(name, scope.end)
             namesakes.append(local)
             found.declared.setdefault(name.text, []).append(local)

@@ -6,6 +6,7 @@ affected. Once prevTerm is scored, four of Lucene's own models fail (DFR basic m
 distribution SPL, normalization H3, and Indri), so each option also decides what becomes of them.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -190,6 +191,18 @@ class Check(NamedTuple):
     statistics: Match
     comparison: Match
 
+    @property
+    def guard(self) -> str:
+        """The name of the helper or hook: the one that is called, left from a fix, or free."""
+        file = self.method.file
+        named = (m for m in file.members if re.fullmatch(rf"{GUARD}\d*", m.name))
+        left = (method.name for method in named if method.parameter_types == ["Similarity"])
+        return self.comparison.names.get("$guard") or next(left, None) or file.unused_name(GUARD)
+
+    @property
+    def has_guard(self) -> bool:
+        return self.guard in self.method.file.method_names
+
 
 @rule.detector
 def detect(file: JavaFile, tree: Tree) -> Finding:
@@ -209,16 +222,23 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
 
 
 def finding_for(check: Check, tree: Tree) -> Finding:
+    """A merge can lose any part of a fix, so each part is looked for by itself."""
     at, option = [check.statistics], guard_option(check)
+    if not option and (overriding := [s.name for s in suites(tree) if overrides(s, check.guard)]):
+        message = f"option D's hook is gone, but it is overridden in {', '.join(overriding)}"
+        return Finding(State.PARTIAL, message, at, "D")
     if not check.statistics.option:
         state = State.PARTIAL if option else State.AFFECTED
         return Finding(state, "the rarer term is built, but never scored", at, option)
-    if not option:
+    if not check.comparison.option:
         message = "the rarer term is scored, but no model is exempt: Lucene's own suites fail"
-        return Finding(State.PARTIAL, message, at, "B")
-    if option == "D" and (suites := [*suites_without(check.comparison["$guard"], tree)]):
-        names = ", ".join(suite.name for suite in suites)
-        return Finding(State.PARTIAL, f"the hook is not overridden in {names}", at, "D")
+        return Finding(State.PARTIAL, message, at, option or "B")
+    if option == "D" and check.method.head.mentions("static"):
+        message = f"{check.method.name} is static, so it cannot call the hook"
+        return Finding(State.PARTIAL, message, at, "D")
+    if option == "D" and (lacking := [s.name for s in suites_without(check.guard, tree)]):
+        message = f"the hook is not overridden in {', '.join(lacking)}"
+        return Finding(State.PARTIAL, message, at, "D")
     return Finding(State.FIXED, "the rarer term is scored, and some models are exempt", at, option)
 
 
@@ -226,9 +246,8 @@ def finding_for(check: Check, tree: Tree) -> Finding:
 def extent(file: JavaFile, tree: Tree) -> list[Member]:
     tests = scoring_tests(file)
     members = file.reached_from(tests)
-    suites = filter(None, (tree.find(PACKAGE + name) for name in SUITES))
-    overrides = [m for suite in suites for member in members for m in suite.named(member.name)]
-    return [*members, *overrides, *(caller for test in tests for caller in file.callers(test))]
+    in_suites = [m for s in suites(tree) for member in members for m in s.file.named(member.name)]
+    return [*members, *in_suites, *(caller for test in tests for caller in file.callers(test))]
 
 
 @rule.option("A", "Score prevTerm, and exempt the models that fail")
@@ -238,16 +257,17 @@ def exempt_models(file: JavaFile, tree: Tree) -> Steps:
     found by sampling, so another model could still fail on a rare draw. An outside Similarity
     that rightly lacks the property cannot opt out; option D allows that.
     """
-    check, names = only_check(file), {"$guard": file.unused_name(GUARD)}
+    check = only_check(file)
+    names = {"$guard": check.guard}
     yield from check.statistics.make("B")
-    if not check.comparison.option:
+    yield from check.comparison.make("A", names)
+    if not check.has_guard:
         exempt = EXEMPT_WITH_PATTERNS if tree.java_level >= 16 else EXEMPT_WITH_CASTS
-        yield from check.comparison.make("A", names)
         yield edit.add_member_after(
             check.method, fill(names, HELPER, *indri_exemption(file), exempt)
         )
         yield from (Import(file, PACKAGE + model) for model in MODELS)
-        yield from qualify_promise(file)
+    yield from qualify_promise(file)
 
 
 @rule.option("B", "Score prevTerm, nothing else", danger="Lucene's own similarity suites then fail")
@@ -287,13 +307,13 @@ def add_hook(file: JavaFile, tree: Tree) -> Steps:
     five affected suites, each gets its override.
     """
     check = only_check(file)
-    names = {"$guard": check.comparison.names.get("$guard") or file.unused_name(GUARD)}
+    names = {"$guard": check.guard}
     yield from check.statistics.make("B")
-    if not check.comparison.option:
-        yield from check.comparison.make("A", names)
-        yield from make_instance_method(check.method)
+    yield from check.comparison.make("A", names)
+    yield from make_instance_method(check.method)
+    if not check.has_guard:
         yield edit.add_member_after(check.method, fill(names, HOOK))
-    for suite in suites_without(names["$guard"], tree):
+    for suite in suites_without(check.guard, tree):
         if not (members := [member for member in suite.file.members if member.parent is suite]):
             raise Decline(f"{suite.name} has no member to put the override after")
         yield edit.add_member_after(members[-1], fill(names, OVERRIDE, SUITES[suite.name]))
@@ -363,7 +383,8 @@ def indri_exemption(file: JavaFile) -> list[str]:
 
 def qualify_promise(file: JavaFile) -> Steps:
     """The edit that lists the exempt models in the javadoc. The detector does not ask for it."""
-    if promise := file.body.find_in_comments(PROMISE):
+    promise = file.body.find_in_comments(PROMISE)
+    if promise and EXEMPT_MODELS[0] not in file.text[promise.start : promise.end]:
         *others, last = [*EXEMPT_MODELS, INDRI] if file.mentions(INDRI) else EXEMPT_MODELS
         margin = file.text[line_start(file.text, promise.start) : promise.start]
         ending = file.text[line_end(file.text, promise.end) : next_line(file.text, promise.end)]
@@ -374,11 +395,11 @@ def qualify_promise(file: JavaFile) -> Steps:
 
 
 def guard_option(check: Check) -> str | None:
-    """`A` if the comparison asks option A's helper, `D` if it asks D's hook, and else None."""
-    if not check.comparison.option:
+    """`A` if the file has option A's helper, `D` if it has D's hook, and else None."""
+    if not (check.comparison.option or check.has_guard):
         return None
-    file, names = check.method.file, check.comparison.given("$guard")
-    guard = file.only_method(names["$guard"], check.comparison)
+    file, names = check.method.file, {"$guard": check.guard}
+    guard = file.only_method(check.guard, check.comparison)
     if not guard.head.mentions("static"):
         Form(HOOK).match(guard, names)
         return "D"
@@ -390,16 +411,23 @@ def guard_option(check: Check) -> str | None:
     return "A"
 
 
-def suites_without(hook: str, tree: Tree) -> Iterator[Member]:
-    """The classes of Lucene's five affected suites that do not yet override the hook."""
-    for name, answer in SUITES.items():
-        if suite := tree.find(PACKAGE + name):
-            own = next((c for c in suite.classes if c.name == name), suite.classes[0])
-            overrides = [method for method in suite.named(hook) if method.parent is own]
-            for override in overrides:
-                Form(OVERRIDE, answer).match(override, {"$guard": hook})
-            if not overrides:
-                yield own
+def suites(tree: Tree) -> Iterator[Member]:
+    """The classes of Lucene's five affected suites, as far as the tree has them."""
+    for name in SUITES:
+        if file := tree.find(PACKAGE + name):
+            yield from (each for each in file.classes if each.name == name)
+
+
+def overrides(suite: Member, hook: str) -> bool:
+    """Whether a suite overrides the hook. Raises Unrecognised if it gives another answer."""
+    found = [method for method in suite.file.named(hook) if method.parent is suite]
+    for method in found:
+        Form(OVERRIDE, SUITES[suite.name]).match(method, {"$guard": hook})
+    return bool(found)
+
+
+def suites_without(hook: str, tree: Tree) -> list[Member]:
+    return [suite for suite in suites(tree) if not overrides(suite, hook)]
 
 
 def make_instance_method(method: Member) -> Steps:

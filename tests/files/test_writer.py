@@ -8,7 +8,17 @@ import sys
 import tempfile
 
 import pytest
-from support import HITS, INDEX, SIMILARITY, change, lucene_tree, patcher, sh, snapshot
+from support import (
+    HITS,
+    INDEX,
+    SIMILARITY,
+    change,
+    lucene_8_tree,
+    lucene_tree,
+    patcher,
+    sh,
+    snapshot,
+)
 
 from patcher.cli.commands import apply
 from patcher.files import writer
@@ -91,13 +101,23 @@ main(sys.argv[2:])
 """
 
 
-def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_finishes(tree, tmp_path):
-    command = ["apply", "--select", "rarer-term", "--fix", "D"]
+@pytest.mark.parametrize(
+    ("lay_out", "flags", "steps"),
+    [
+        (lucene_tree, "--select rarer-term --fix D", 18),
+        (lucene_8_tree, "--select dropped-error", 6),
+    ],
+)
+def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_finishes(
+    tmp_path, lay_out, flags, steps
+):
+    command = ["apply", *flags.split()]
+    lay_out(tree := tmp_path / "whole")
     old = snapshot(tree)
     patcher(*command, cwd=tree)
     new = snapshot(tree)
     for nth in itertools.count(1):
-        victim = lucene_tree(tmp_path / str(nth))
+        lay_out(victim := tmp_path / str(nth))
         done = sh(
             sys.executable,
             "-B",
@@ -114,7 +134,7 @@ def test_a_kill_at_any_step_leaves_whole_files_and_the_next_run_finishes(tree, t
         assert all(now[path] in (old[path], new[path]) for path in old)
         assert patcher(*command, cwd=victim).status == 0
         assert snapshot(victim) == new
-    assert nth > 18
+    assert nth > steps
 
 
 def killed(nth, *command, cwd):

@@ -34,8 +34,11 @@ def run(args: Namespace) -> int:
     idle = rules_without_files(args.paths, results, choices, sources)
     saver = Saver(choices, sources, _loaded_only_by_flag(args))
     saved = saver.plan(results) if args.save else Saved([], [], [], [])
+    # The settings go first, and the files that decide a state go last. After a kill, `check`
+    # then reports each fix that is not whole.
+    deciding = {result.target.path for result in results}
+    changes.sort(key=lambda change: change.before.path in deciding)
     fixes = [Replacement(c.before.path, c.before.encode(), c.after.encode()) for c in changes]
-    # The settings go first, so that after a kill `check` reports the fixes that are missing.
     replace_files([*saved.files, *fixes])
     _clean_up_after_killed_runs(results, sources)
 
