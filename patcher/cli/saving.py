@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.console import plain
-from patcher.engine.choices import Choices
+from patcher.engine.choices import Choices, superprojects
 from patcher.engine.jobs import Jobs
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
+from patcher.files import git, submodules
 from patcher.files.settings import SETTINGS_FILE, Settings
 from patcher.files.sources import Sources
+from patcher.files.targets import Target
 from patcher.files.writer import Replacement
 from patcher.rule import Finding, Rule, State
 
@@ -44,13 +46,19 @@ class Saver:
         ]
 
     def plan(self, results: Sequence[Result]) -> Saved:
-        """The new settings of each tree. Nothing is written yet."""
+        """The new settings of each tree, and of each superproject. Nothing is written yet."""
         saved = Saved([], [], [], [])
-        with_files = [result for result in results if result.has_file]
-        for root in dict.fromkeys(result.target.root for result in with_files):
-            within = [result for result in with_files if result.target.root == root]
+        own: dict[Path, list[Result]] = {}
+        for result in (result for result in results if result.has_file):
+            own.setdefault(result.target.root, []).append(result)
+        in_submodules: dict[Path, list[Result]] = {}
+        for root, within in own.items():
             self._require_savable(root, within)
-            self._plan_tree(self._choices.settings(root, self._origin), within, saved)
+            if superproject := _superproject(within[0].target):
+                in_submodules.setdefault(superproject, []).extend(within)
+        for root in own | in_submodules:
+            settings = self._choices.settings(root, self._origin)
+            self._plan_tree(settings, own.get(root, []), in_submodules.get(root, []), saved)
         return saved
 
     def _unsaved(self, result: Result) -> str | None:
@@ -62,7 +70,8 @@ class Saver:
         around = [self._choices.settings(folder, self._origin) for folder in target.other_settings]
         if not self._is_guarded(rule, own, around):
             return rule.name
-        if option.letter != (_saved_letter(own, rule) or rule.recommended):
+        letters = (_saved_letter(each, rule) for each in (*superprojects(own, around), own))
+        if option.letter != [rule.recommended, *filter(None, letters)][-1]:
             return f"{rule.name}={option.letter}"
         return None
 
@@ -86,32 +95,46 @@ class Saver:
                 cause = "it is hidden or git ignores it, so a plain `check` cannot guard it"
                 raise FileError(target.found_at, f"{cause}; leave out --save")
 
-    def _plan_tree(self, settings: Settings, results: Sequence[Result], saved: Saved) -> None:
+    def _plan_tree(
+        self, old: Settings, own: Sequence[Result], in_submodules: Sequence[Result], saved: Saved
+    ) -> None:
         """Add one tree's new settings, with their report and warnings, to `saved`."""
-        from patcher.files.settings_edits import replacement_for, with_choices  # it loads tomlkit
+        from patcher.files import settings_edits  # it loads tomlkit
 
-        shown = plain(relative(settings.path))
-        rules = list(dict.fromkeys(result.rule for result in results))
-        unignore = [rule.name for rule in rules if rule.name in settings.ignore]
-        allowing = settings._replace(ignore=())
-        require = [rule.name for rule in rules if not self._is_guarded(rule, allowing)]
-        fix = {}
+        # A submodule that moves to an upstream commit has no settings of its own any more.
+        needy = (r for r in in_submodules if not self._is_guarded(r.rule, Settings(old.path)))
+        rules = dict.fromkeys(result.rule for result in (*own, *needy))
+        names = {rule.name for rule in rules}
+        new = old._replace(ignore=tuple(name for name in old.ignore if name not in names))
+        require = [rule.name for rule in rules if not self._is_guarded(rule, new)]
+        letters = self._new_letters(old, own, in_submodules, saved)
+        new = new._replace(
+            require=(*old.require, *require), fix=tuple((dict(old.fix) | letters).items())
+        )
+        if new != old:
+            saved.files.append(settings_edits.replacement_for(new, self._origin))
+            saved.report.extend(plain(f"{relative(old.path)}: {c}") for c in _changes(old, new))
+        elif old != Settings(old.path):
+            settings_edits.require_committable(old.path, self._origin)
+
+    def _new_letters(
+        self, old: Settings, own: Sequence[Result], in_submodules: Sequence[Result], saved: Saved
+    ) -> dict[str, str]:
+        """The options that the files have and the settings lack. The tree's own files decide."""
+        found = {}
+        rules = dict.fromkeys(result.rule for result in (*own, *in_submodules))
         for rule in (rule for rule in rules if len(rule.options) > 1):
-            own = [result for result in results if result.rule is rule]
-            letters = set(self._letters(own))
+            results = [r for r in own if r.rule is rule]
+            results = results or [r for r in in_submodules if r.rule is rule]
+            letters = set(self._letters(results))
             if len(letters) > 1:
-                cause = "this tree's files have different fixes"
-                saved.warnings.append(f"{shown}: saved no option for {rule.name}: {cause}")
-            elif letters and (letter := letters.pop()) and letter != _saved_letter(settings, rule):
-                fix[rule.name] = letter
+                cause = f"saved no option for {rule.name}: this tree's files have different fixes"
+                saved.warnings.append(plain(f"{relative(old.path)}: {cause}"))
+            elif letters and (letter := letters.pop()) and letter != _saved_letter(old, rule):
+                found[rule.name] = letter
                 if not self._choices.is_named_by_flag(rule):
-                    saved.settled.extend(r for r in own if r.finding.state is State.FIXED)
-        entries = dict.fromkeys([*require, *unignore, *(f"{n}={x}" for n, x in fix.items())])
-        if entries:
-            old = self._origin.read(settings.path)
-            new = with_choices(old, require, unignore, fix)
-            saved.files.append(replacement_for(settings.path, old, new, self._origin))
-            saved.report.append(f"{shown}: saved {plain(', '.join(entries))}")
+                    saved.settled.extend(r for r in results if r.finding.state is State.FIXED)
+        return found
 
     def _letters(self, results: Sequence[Result]) -> Iterator[str | None]:
         """The option of each file that has one rule's fix after the run; None for its own fix."""
@@ -127,6 +150,25 @@ class Saver:
             others = self._jobs.namesakes(results[0].job)
             findings += [job.detect(self._sources) for job in others if job.target.path not in seen]
         yield from (finding.option for finding in findings if finding.state is State.FIXED)
+
+
+def _superproject(target: Target) -> Path | None:
+    """The outermost superproject of a target's tree, among those that the run was started from."""
+    started_in = {git.current_root(), git.root_of(target.given)} - {target.root}
+    above = submodules.with_superprojects(target.root) if target.is_in_git else ()
+    return next((root for root in reversed([*above]) if root in started_in), None)
+
+
+def _changes(old: Settings, new: Settings) -> Iterator[str]:
+    """What the new settings add, and then each thing that they take away."""
+    was = dict(old.fix)
+    options = {name: letter for name, letter in new.fix if letter != was.get(name)}
+    added = [name for name in new.require if name not in old.require]
+    if added := added + [f"{name}={letter}" for name, letter in options.items()]:
+        yield f"saved {', '.join(added)}"
+    yield from (f"took {name} out of ignore" for name in old.ignore if name not in new.ignore)
+    for name in (name for name in options if name in was):
+        yield f"replaced option {was[name]} of {name} by {options[name]}"
 
 
 def _saved_letter(settings: Settings, rule: Rule) -> str:

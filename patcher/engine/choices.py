@@ -98,7 +98,7 @@ class Choices:
         return self.for_tree(target.root, origin, target.other_settings)
 
     def for_tree(self, root: Path, origin: Origin, others: tuple[Path, ...] = ()) -> TreeChoices:
-        """One tree's choices. Of the settings in the `others` folders, only `require` counts."""
+        """One tree's choices. `others` are the folders around its files with more settings."""
         if not self._use_settings:
             return self._flags
         if (origin, root, others) not in self._by_tree:
@@ -200,7 +200,9 @@ class Choices:
                 is_off = name in self.loaded and self.loaded[name] not in rules
                 if is_off and name not in (*settings.ignore, *self._ignored):
                     self._warn_once(settings, f"rule {name} has an option, but is not in require")
-        letters = {**self._flags.letters, **self._letters_in(settings, rules)}
+        letters = dict(self._flags.letters)
+        for each in (*superprojects(settings, around), settings):
+            letters |= self._letters_in(each, rules)
         return TreeChoices(rules, letters, self._flags.allows_unsafe, settings.accepted)
 
     def _letters_in(self, settings: Settings, running: Sequence[Rule]) -> dict[str, str]:
@@ -240,6 +242,12 @@ class Choices:
         if line not in self._warned_of:
             self._warned_of.add(line)
             warn(line)
+
+
+def superprojects(own: Settings, around: Sequence[Settings]) -> list[Settings]:
+    """The settings above a submodule, outermost first. They have the options that it lacks."""
+    above = (each for each in around if each.path.parent in own.path.parent.parents)
+    return sorted(above, key=lambda each: len(each.path.parts))
 
 
 def _letters(fix: Iterable[str], rules: dict[str, Rule], allows_unsafe: bool) -> dict[str, str]:

@@ -195,6 +195,13 @@ def is_committed_executable(root: Path, path: Path) -> bool:
     return git(root, "--literal-pathspecs", "ls-tree", "HEAD", "--", name).startswith(b"100755")
 
 
+def ignoring_pattern(root: Path, path: Path) -> str | None:
+    """The pattern by which git ignores a file, as `.gitignore:3: *.toml`. None if it does not."""
+    name = os.fsencode(f"./{path.relative_to(root).as_posix()}\0")  # `./` rules out pathspec magic
+    found = fields(git(root, "check-ignore", "-vz", "--stdin", accept=(0, 1), stdin=name))
+    return "{}:{}: {}".format(*found) if found and not found[2].startswith("!") else None
+
+
 def blob_id(data: bytes, root: Path | None = None) -> str:
     """The blob id that this repository gives the content. Outside git, it is a SHA-1 id."""
     if root:

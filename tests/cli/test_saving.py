@@ -6,20 +6,44 @@ import os
 import re
 import shutil
 import tomllib
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import HITS, commit_all, lucene_tree, patcher, sh, snapshot, verdict
+from support import (
+    HITS,
+    INDEX,
+    SIMILARITY,
+    change,
+    commit_all,
+    fixture,
+    lucene_tree,
+    patcher,
+    sh,
+    snapshot,
+    verdict,
+)
 from toy_rules import SHELF, TILL, Shop
 
-from patcher.files.settings_edits import with_choices
+from patcher.files import settings_edits
+from patcher.files.settings import Acceptance, parse_settings
 
 SAVE_A = ("apply", "--select", "lockstep", "--fix", "A", "--save")
 
 
 def settings(top):
     return tomllib.loads((top / "patcher.toml").read_text("utf-8-sig"))
+
+
+def with_choices(data, require, unignore, fix):
+    old = parse_settings(Path("patcher.toml"), data)
+    wanted = old._replace(
+        require=(*old.require, *require),
+        ignore=tuple(name for name in old.ignore if name not in unignore),
+        fix=tuple((dict(old.fix) | fix).items()),
+    )
+    return settings_edits.rewritten(data, wanted)
 
 
 @pytest.fixture
@@ -219,9 +243,10 @@ def listings(draw, names):
     return f"[{','.join(items)}{comma}{draw(GAPS)}]"
 
 
-@given(
-    listings("ab"), listings("mn"), st.sampled_from(["", 'fix = { y = "C" }', "[fix]", ACCEPTED])
-)
+INLINE = ["fix = {}", 'fix={y="C"}', 'fix = { y = "C" } # why', "fix = { y = 'C', x = 'B'  }"]
+
+
+@given(listings("ab"), listings("mn"), st.sampled_from(["", *INLINE, "[fix]", ACCEPTED]))
 def test_any_layout_keeps_its_comments_and_entries(require, ignore, rest):
     text = f"require = {require}\nignore = {ignore}\n{rest}"
     written = with_choices(text.encode(), ["n", "o"], ["n"], {"x": "A"}).decode()
@@ -232,6 +257,106 @@ def test_any_layout_keeps_its_comments_and_entries(require, ignore, rest):
         "fix": old.get("fix", {}) | {"x": "A"},
     }
     assert re.findall("#.*", written) == re.findall("#.*", text)
+
+
+ENTRY = """{ rule = "r", path = '%s', reason = "why, # } ]", fingerprint = "f" }"""
+
+
+@given(st.lists(st.tuples(GAPS, GAPS), max_size=2), st.booleans(), GAPS, st.sampled_from("0n"))
+def test_an_inline_list_of_acceptances_keeps_its_comments_and_entries(gaps, comma, end, path):
+    items = [f"{before}{ENTRY % n}{after}" for n, (before, after) in enumerate(gaps)]
+    text = f"accepted = [{','.join(items)}{',' * (comma and bool(items))}{end}]\n"
+    old = parse_settings(Path("patcher.toml"), text.encode())
+    entries = {entry.path: entry for entry in old.accepted} | {
+        path: Acceptance("r", path, "a", "b")
+    }
+    written = settings_edits.rewritten(text.encode(), old._replace(accepted=(*entries.values(),)))
+    assert tomllib.loads(written.decode())["accepted"] == [e._asdict() for e in entries.values()]
+    comments = r'(?m)# (?:why|"n", \[why\])$'
+    assert re.findall(comments, written.decode()) == re.findall(comments, text)
+
+
+@pytest.mark.parametrize("wrong", ['[fix]\nlockstep = "A', '[fix]\nlockstep = "B"\n', ""])
+def test_settings_that_do_not_read_back_as_meant_are_not_written(tree, monkeypatch, wrong):
+    monkeypatch.setattr(settings_edits, "_edited", lambda *_: wrong)
+    before, run = snapshot(tree), patcher(*SAVE_A, tree)
+    assert (run.status, "cannot edit its layout" in run.err, snapshot(tree)) == (2, True, before)
+
+
+@pytest.mark.parametrize("text", [None, '[fix]\nlockstep = "A"\n'])
+@pytest.mark.parametrize("listing", [".gitignore", ".git/info/exclude"])
+def test_settings_that_git_ignores_are_refused(each_git, repo, listing, text):
+    (repo / listing).parent.mkdir(exist_ok=True)
+    (repo / listing).write_text("*.toml\n")
+    if text:
+        (repo / "patcher.toml").write_text(text)
+    change(repo / SIMILARITY, "if (rareScore < usual)", "if (ours(rareScore, usual))")
+    before, accept = snapshot(repo), ("accept", "rarer-term", "--reason=ours")
+    for command in (SAVE_A, accept):
+        run = patcher(*command, cwd=repo)
+        assert (run.status, snapshot(repo)) == (2, before)
+        assert f"git ignores it ({listing}:1: *.toml)" in run.err
+    (repo / listing).write_text("*.toml\n!patcher.toml\n")
+    assert patcher(*SAVE_A, cwd=repo).status == patcher(*accept, cwd=repo).status == 0
+
+
+def test_settings_that_git_tracks_are_saved_whatever_it_ignores(repo):
+    (repo / "patcher.toml").touch()
+    (commit_all(repo) / ".gitignore").write_text("*.toml\n")
+    assert patcher(*SAVE_A, cwd=repo).status == 0
+
+
+def test_saving_says_what_it_takes_away(tree):
+    (tree / "patcher.toml").write_text('ignore = ["lockstep"]\nfix.lockstep = "C"\n')
+    report = patcher(*SAVE_A, cwd=tree).out.splitlines()
+    assert [line for line in report if line.startswith("patcher.toml")] == [
+        "patcher.toml: saved lockstep=A",
+        "patcher.toml: took lockstep out of ignore",
+        "patcher.toml: replaced option C of lockstep by A",
+    ]
+
+
+@pytest.fixture
+def superproject(tmp_path):
+    """It has Lucene two submodules deep, in `outer/lib`, and no target of its own."""
+    library = lucene_tree(tmp_path / "top/outer/lib")
+    fixture("min-term", "8.0", (library / INDEX).parent)
+    for top in (library, library.parent, library.parent.parent):
+        commit_all(top)
+    return top
+
+
+CHOICES = ("--select", "min-term,lockstep", "--fix", "lockstep=C")
+NO_CODE = "--ignore=dropped-error,hnsw-rethrow,rarer-term"
+
+
+@pytest.mark.parametrize(("start", "path"), [(".", "."), (".", "outer/lib"), ("..", "top")])
+@pytest.mark.parametrize("text", ["", 'ignore = ["min-term"]'])
+def test_a_superproject_keeps_the_choices_when_its_submodule_moves(superproject, start, path, text):
+    library = superproject / "outer/lib"
+    (superproject / "patcher.toml").write_text(text)
+    assert patcher("apply", *CHOICES, "--save", path, cwd=superproject / start).status == 0
+    fixed = snapshot(library)
+    assert settings(library) == {"require": ["min-term"], "fix": {"lockstep": "C"}}
+
+    sh("git", "stash", "--include-untracked", cwd=library)  # upstream has neither file nor fixes
+    sh("git", "add", "patcher.toml", cwd=superproject)
+    assert "min-term" in patcher("check", "--staged", NO_CODE, cwd=superproject).out
+    run = patcher("apply", NO_CODE, cwd=superproject)
+    assert (run.status, "--save" in run.out) == (0, False)
+    assert snapshot(library) | {"patcher.toml": fixed["patcher.toml"]} == fixed
+
+
+def test_a_run_inside_a_submodule_writes_nothing_outside_it(superproject):
+    assert patcher("apply", *CHOICES, "--save", cwd=superproject / "outer/lib").status == 0
+    assert [*superproject.rglob("patcher.toml")] == [superproject / "outer/lib/patcher.toml"]
+
+
+def test_a_submodules_own_option_wins_over_its_superprojects(superproject):
+    (superproject / "patcher.toml").write_text('fix.lockstep = "C"')
+    (superproject / "outer/lib/patcher.toml").write_text('fix.lockstep = "A"')
+    patcher("apply", "--select", "lockstep", cwd=superproject)
+    assert verdict("lockstep", superproject) == ("fixed", "A")
 
 
 @pytest.mark.parametrize(

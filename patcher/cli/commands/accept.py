@@ -9,8 +9,8 @@ from patcher.engine.fingerprint import fingerprint, recorded_path
 from patcher.engine.registry import load_rules, named_rule
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
-from patcher.files.settings import SETTINGS_FILE, Acceptance
-from patcher.files.settings_edits import replacement_for, with_acceptances
+from patcher.files.settings import Acceptance
+from patcher.files.settings_edits import replacement_for
 from patcher.files.sources import Sources
 from patcher.files.writer import replace_files
 
@@ -40,13 +40,17 @@ def run(args: Namespace) -> int:
         )
         for r in doubtful
     ]
-    settings = roots.pop() / SETTINGS_FILE
-    old = sources.origin.read(settings)
-    replace_files([replacement_for(settings, old, with_acceptances(old, entries), sources.origin)])
+    settings = choices.settings(roots.pop(), sources.origin)
+    renewed = {(entry.rule, entry.path) for entry in entries}
+    replaced = [old for old in settings.accepted if (old.rule, old.path) in renewed]
+    kept = [old for old in settings.accepted if old not in replaced]
+    replace_files([replacement_for(settings._replace(accepted=(*kept, *entries)), sources.origin)])
+    for old in replaced:
+        say(plain(f"{old.path}: {args.rule}: replaced the earlier acceptance ({old.reason})"))
     for result in doubtful:
         say(plain(f"{result.target.shown}: {args.rule}: accepted, until this code changes"))
     commit = " Commit it with the code." if doubtful[0].target.is_in_git else ""
-    say(f"Wrote {plain(relative(settings))}.{commit}")
+    say(f"Wrote {plain(relative(settings.path))}.{commit}")
     return 0
 
 

@@ -41,7 +41,8 @@ def run(args: Namespace) -> int:
                     raise PatcherError(f"{plain(ref.name)}: {error}") from None
     choices.require_known_names()
     check = patcher_command("check", args.rules, choice_flags(args))
-    say(table.as_json(cells) if args.format == "json" else table.as_text(cells, check))
+    optional = {name for name, rule in choices.loaded.items() if not rule.is_default}
+    say(table.as_json(cells) if args.format == "json" else table.as_text(cells, optional, check))
     return int(any(cell.is_open for cell in cells))
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from patcher.console import count, json_text, paint, plain
@@ -10,6 +10,8 @@ from patcher.rule import Commit, State
 
 _GAP = "  "
 _WORK_TREE = "work tree"
+_OFF = "off"
+_HOW_TO_SEE_ALL = " --select all shows the state of the rules that are off."
 
 
 class Cell(NamedTuple):
@@ -48,21 +50,23 @@ def as_json(cells: Sequence[Cell]) -> str:
     return json_text({"results": entries})
 
 
-def as_text(cells: Sequence[Cell], check_command: str) -> str:
+def as_text(cells: Sequence[Cell], optional: Collection[str], check_command: str) -> str:
+    """The table. A rule that did not run on a ref is `off` if it is optional, else `ignored`."""
     if not cells:
         return "Nothing to check: every rule is ignored."
     by_place = {(plain(cell.ref or _WORK_TREE), cell.rule): cell for cell in cells}
     refs = list(dict.fromkeys(ref for ref, _ in by_place))
     rules = list(dict.fromkeys(rule for _, rule in by_place))
     grid = [["", *refs]]
-    grid += [
-        [rule, *(c.text if (c := by_place.get((ref, rule))) else "ignored" for ref in refs)]
-        for rule in rules
-    ]
+    for rule in rules:
+        idle = _OFF if rule in optional else "ignored"
+        grid.append([rule, *(c.text if (c := by_place.get((r, rule))) else idle for r in refs)])
+    has_off = any(_OFF in row[1:] for row in grid[1:])
     if len(refs) > len(rules):  # a terminal has more room downwards
         grid = [list(row) for row in zip(*grid, strict=True)]
     open_texts = {cell.text for cell in cells if cell.is_open}
-    return "\n".join([*_lines(grid, open_texts), *_commits(cells), _summary(cells, check_command)])
+    summary = _summary(cells, check_command) + (_HOW_TO_SEE_ALL if has_off else "")
+    return "\n".join([*_lines(grid, open_texts), *_commits(cells), summary])
 
 
 def _terminal_width() -> int:
