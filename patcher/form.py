@@ -41,10 +41,11 @@ from patcher.matching.pattern import (
     Word,
     WordKind,
     link,
+    texts_of,
     words_of,
 )
 from patcher.matching.pattern_errors import CallSite, checked
-from patcher.matching.spellings import MatchPass, surroundings
+from patcher.matching.spellings import MatchPass, is_spelled_alike_everywhere, surroundings
 from patcher.matching.tolerances import ASSERTIONS
 from patcher.matching.versions import FormVersion
 
@@ -222,21 +223,18 @@ class Form:
         names = self._stock_version.names
         return sum(map(member.mentions, names)) / len(names) if names else 1
 
-    def _mismatch_in(self, member: Member) -> tuple[Mismatch | None, Code]:
-        """The nearest mismatch in a member, if any, and the respelled code that it refers to."""
-        matcher = Matcher(MatchPass.RESPELLED.of_code(member.code, member))
-        starts = matcher.code.clause_starts[:-1]
-        first = self._first_step(member, MatchPass.RESPELLED)
-        list(self._paths_from(matcher, starts, first))
-        return nearest_mismatch(matcher), matcher.code
-
-    def _is_close(self, mismatch: Mismatch, *, is_only_candidate: bool) -> bool:
-        """Whether enough fitted to quote a mismatch to the user. Any method has a `try {`."""
-        fitted = mismatch.statements
-        if mismatch.tokens or mismatch.likeness:
-            fitted += 1
+    def _close_mismatch(self, member: Member, *, is_only_candidate: bool) -> Mismatch | None:
+        """The nearest mismatch in a member, if enough of the form fitted to quote it."""
         statements = sum(line.endswith((";", "{", "}")) for line in self.lines)
-        return fitted > 0 if is_only_candidate else 2 * fitted > statements
+        needed = 1 if is_only_candidate else statements // 2 + 1
+        matcher = Matcher(MatchPass.RESPELLED.of_code(member.code, member))
+        first = self._first_step(member, MatchPass.RESPELLED)
+        starts = matcher.code.clause_starts[:-1]
+        if needed > 1:  # then the first statement must fit as a whole
+            starts = matcher.possible_starts(first, starts)
+        list(self._paths_from(matcher, starts, first))
+        mismatch = nearest_mismatch(matcher, fewest_statements=needed - 1)
+        return mismatch if mismatch and mismatch.statements_begun >= needed else None
 
     def _sample_line(self) -> str:
         """The line with the form's longest name, as Java, to stand for the form in a message."""
@@ -278,13 +276,21 @@ class Form:
         self, member: Member, match_pass: MatchPass, given: frozenset[str] = frozenset()
     ) -> Step:
         """Compile the form for the matcher. `given` has the holes that are filled in advance."""
-        key = given, match_pass
-        # How a pattern is respelled depends on the member's locals and imports.
-        if key not in self._compiled or match_pass is MatchPass.RESPELLED:
+        is_shared = match_pass is not MatchPass.RESPELLED or is_spelled_alike_everywhere(
+            self._texts, member
+        )
+        if not (is_shared and (first := self._compiled.get((given, match_pass)))):
             scope = FormScope(named=given)
-            end = Step(Word(WordKind.END, ""), scope)
-            self._compiled[key] = self._fork(end, scope, member, match_pass)
-        return self._compiled[key]
+            first = self._fork(Step(Word(WordKind.END, ""), scope), scope, member, match_pass)
+        if is_shared:
+            self._compiled[given, match_pass] = first
+        return first
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        """The words of all the form's versions, and of the forms in it."""
+        own = {text for each in self._versions for line in each.lines for text in texts_of(line)}
+        return own.union(*(form._texts for form in self._nested.values()))
 
     def _fork(self, then: Step, outer: FormScope, member: Member, how: MatchPass) -> Step:
         """A step with one branch for each version of the form. All of them lead to `then`."""
@@ -355,12 +361,11 @@ def _nearest_difference(forms: Sequence[Form], members: Sequence[Member]) -> Unr
         likeliest = [member for member in members if shares[member] == most]
         is_only_candidate = len(likeliest) == 1 and form.could_be_in(likeliest[0])
         for member in likeliest:
-            mismatch, code = form._mismatch_in(member)
-            if mismatch and form._is_close(mismatch, is_only_candidate=is_only_candidate):
-                mismatches.append((mismatch, member, code))
+            if mismatch := form._close_mismatch(member, is_only_candidate=is_only_candidate):
+                mismatches.append((mismatch, member))
     if mismatches:
-        mismatch, member, code = max(mismatches, key=lambda each: each[0].progress)
-        return unrecognised(member, code, mismatch)
+        mismatch, member = max(mismatches, key=lambda each: each[0].progress)
+        return unrecognised(member, MatchPass.RESPELLED.of_code(member.code, member), mismatch)
     sought = f"the site was not found: no code is like `{forms[0]._sample_line()}`"
     return Unrecognised(members[0].file.classes[0].head, sought)
 

@@ -20,6 +20,7 @@ from patcher.errors import FileError
 from patcher.form import Form, Match, fill, find_once
 from patcher.imports import Import, is_visible
 from patcher.java import JavaFile, Member, Place, Unrecognised
+from patcher.java.names import simple_name
 from patcher.matching.hunks import CONTEXT, DiffLine, diff_line
 from patcher.matching.pattern import ends_statement
 from patcher.matching.pattern_errors import CallSite, PatternError, checked
@@ -53,7 +54,8 @@ class NewMember:
 
     def anchor_in(self, file: JavaFile) -> Member:
         """The member to add it below: the last, if there are overloads."""
-        found = [m for m in file.members if f".{m.full_name}".endswith(f".{self._anchor}")]
+        namesakes = file.first_declaring(simple_name(self._anchor))
+        found = [m for m in namesakes if f".{m.full_name}".endswith(f".{self._anchor}")]
         if len({member.parent for member in found}) != 1:
             raise Unrecognised(file.classes[0].head, f"expected one class with {self._anchor}")
         return found[-1]
@@ -202,7 +204,7 @@ def _only_member(java: str) -> Member:
 def _candidates(site: Iterable[Form], file: JavaFile) -> list[Member]:
     """The members in use that have all the names of one of a site's shapes."""
     named = {member for form in site for member in form.members_in(file)}
-    return [member for member in file.members if member in named and file.is_live(member)]
+    return sorted(filter(file.is_live, named), key=lambda member: member.start)
 
 
 def _any_matches(forms: Sequence[Form], file: JavaFile) -> bool:

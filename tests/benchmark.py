@@ -22,6 +22,7 @@ SCRIPTS = Path(sys.executable).parent
 PATCHER = SCRIPTS / "patcher"
 RELEASES = ["releases/lucene*/[89].*", "releases/lucene/1[0-9].*"]
 FILES = ["CheckHits.java", "BaseSimilarityTestCase.java", "CheckIndex.java"]
+CHECK_INDEX = "lucene/core/src/java/org/apache/lucene/index/CheckIndex.java"
 # An installed package has its bytecode; let a checkout get it too.
 ENVIRONMENT = {name: v for name, v in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 PATTERNS = """
@@ -141,7 +142,8 @@ def daily_commands(args, scratch):
     for name, words in [
         ("check, stock, all rules", ["check", *every]),
         ("diff, all rules", ["diff", *every]),
-        ("status, tags, all rules", ["status", *every, *RELEASES]),
+        ("status, tags from 8.0, all rules", ["status", *every, *RELEASES]),
+        ("status, every tag, all rules", ["status", *every, "releases/*"]),
     ]:
         yield name, Run([PATCHER, *words], stock), Run([before, *words], stock), "before"
     # One commit can be half of all the text, so a single sample of 20 would be a matter of luck.
@@ -163,7 +165,7 @@ def some_rules(folder, wanted, copy, first=0):
 
 def one_line_rules(args, scratch):
     """40 rules from `new` against 4, each of which changes one condition in CheckIndex."""
-    name = "lucene/core/src/java/org/apache/lucene/index/CheckIndex.java"
+    name = CHECK_INDEX
     stock = (args.checkout / name).read_text()
     conditions = [
         line for line in re.findall(r"(?m)^ +if \(.*\) \{\n", stock) if stock.count(line) == 1
@@ -195,6 +197,18 @@ def one_line_rules(args, scratch):
         for command in "check", "diff", "apply":
             only = [command, "--ignore=dropped-error,hnsw-rethrow", "--rules"]
             yield f"40 rules, {command}, {code}", run(*only, rules), run(*only, few), "4 rules"
+
+
+def forks(args, scratch):
+    """60 branches against 6. Each has a CheckIndex of its own, which some rules call unknown."""
+    stock = (args.checkout / CHECK_INDEX).read_text()
+    run = repository(top := scratch / "forks", {CHECK_INDEX: stock})
+    for number in range(60):
+        (top / CHECK_INDEX).write_text(stock.replace("exorciseIndex", f"exorcise{number}"))
+        output("git", "commit", "-am", "Rename", cwd=top)
+        output("git", "branch", f"fork{number:02}", cwd=top)
+    status = ["status", "--select", "all"]
+    yield "status, 60 forks", run(*status, "fork*"), run(*status, "fork0[0-5]"), "6 forks"
 
 
 def repository(top, files):
@@ -256,6 +270,7 @@ def at_scale(args, scratch, times):
 
 def rows(args, scratch):
     yield from daily_commands(args, scratch)
+    yield from forks(args, scratch)
     yield from one_line_rules(args, scratch)
     usual = dict(at_scale(args, scratch / "usual", 1))
     for name, run in at_scale(args, scratch / "tenfold", 10):
@@ -279,20 +294,18 @@ def main():
     args.checkout, args.before = args.checkout.resolve(), Path(args.before).resolve()
 
     print(f"Medians of {args.runs} rounds. Each ratio is of times in the same round.")
-    print(f"{'':32}{'ms':>7}{'MB':>6}{'ratio':>7}{'to ms':>8}")
+    print(f"{'':34}{'ms':>7}{'MB':>6}{'ratio':>7}{'to ms':>8}{'to MB':>7}")
     with tempfile.TemporaryDirectory() as scratch:
         rules = (args.rules or Path(scratch, "rules")).resolve()
         args.rules = fill_with_rules(rules, args.checkout, 200)
         for name, run, other, label in rows(args, Path(scratch)):
             if re.search(args.only, name):
                 # The first round warms the caches.
-                rounds = [(*run.measure(), other.measure()[0]) for _ in range(args.runs + 1)][1:]
-                wall, memory, against = map(statistics.median, zip(*rounds, strict=True))
-                ratio = statistics.median(own / theirs for own, _, theirs in rounds)
-                print(
-                    f"{name:32}{wall:7.0f}{memory:6.0f}{ratio:7.2f}{against:8.0f}  {label}",
-                    flush=True,
-                )
+                rounds = [(*run.measure(), *other.measure()) for _ in range(args.runs + 1)][1:]
+                wall, memory, to_wall, to_memory = map(statistics.median, zip(*rounds, strict=True))
+                ratio = statistics.median(own / theirs for own, _, theirs, _ in rounds)
+                own = f"{name:34}{wall:7.0f}{memory:6.0f}{ratio:7.2f}"
+                print(f"{own}{to_wall:8.0f}{to_memory:7.0f}  {label}", flush=True)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def read_commit(repository: Repository, revision: str) -> tuple[Commit, Changese
     def file(path: str, mode: str, blob: str) -> JavaFile | None:
         if not mode.startswith("100"):
             return None
-        return JavaFile.decode(Path(path), repository.blob(GitEntry(mode, blob), Path(path)))
+        return JavaFile.decode(Path(path), repository.content(GitEntry(mode, blob), Path(path)))
 
     def versions(path: str, details: str) -> FileVersions:
         old_mode, new_mode, old, new, _ = details.removeprefix(":").split()

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ from patcher.files.origin import MAX_FILE_BYTES, TOO_LARGE
 _IN_GIT_DIR = ("--git-dir=.", "--work-tree=.")
 # A commit records an object itself, and not what `git replace` shows in its place.
 _AS_RECORDED = "--no-replace-objects"
+# By default git keeps every part of a pack mapped that it has read: 300 MB for all the tags.
+_SMALL_MAPS = ("-c", "core.packedGitLimit=64m", "-c", "core.packedGitWindowSize=16m")
+_FOLDERS_KEPT = 128  # more than the rules look into in one ref
 
 
 class GitEntry(NamedTuple):
@@ -36,15 +40,14 @@ class ObjectStore(ExitStack):
         self.git_dir = git_dir
         self.may_fetch = may_fetch
         self._reader = self.enter_context(self._start("cat-file", "--batch"))
-        self._blobs: dict[str, bytes] = {}
-        self._folders: dict[str, dict[str, GitEntry]] = {}
+        self._rows_of = lru_cache(maxsize=_FOLDERS_KEPT)(self._read_rows)
 
     def git(self, *arguments: str, stdin: bytes | None = None) -> bytes:
         with self._start(*arguments) as running:
             return running.output(stdin=stdin)
 
     def _start(self, *arguments: str) -> GitProcess:
-        options = (*_IN_GIT_DIR, _AS_RECORDED)
+        options = (*_IN_GIT_DIR, _AS_RECORDED, *_SMALL_MAPS)
         return GitProcess(self.git_dir, *options, *arguments, may_fetch=self.may_fetch)
 
     def empty_tree(self) -> str:
@@ -78,25 +81,17 @@ class ObjectStore(ExitStack):
                 raise
         self._reader = self.enter_context(self._start("cat-file", "--batch"))
 
-    def blob(self, entry: GitEntry, path: Path) -> bytes:
-        if entry.id not in self._blobs:
-            self._blobs[entry.id] = self._content_bytes(entry, path)
-        return self._blobs[entry.id]
+    def entry_in(self, folder: GitEntry, name: str, path: Path) -> GitEntry | None:
+        """The entry of this name in a tree object. Errors name the folder's `path`."""
+        row = self._rows_of(folder, path).get(os.fsencode(name))
+        return GitEntry(row[0].decode().zfill(6), row[2].hex()) if row else None
 
-    def folder(self, entry: GitEntry, path: Path) -> dict[str, GitEntry]:
-        """The entries of a tree object, by name."""
-        if entry.id not in self._folders:
-            id_bytes = len(entry.id) // 2
-            rows = re.findall(
-                rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, self._content_bytes(entry, path)
-            )
-            self._folders[entry.id] = {
-                os.fsdecode(name): GitEntry(mode.decode().zfill(6), raw_id.hex())
-                for mode, name, raw_id in rows
-            }
-        return self._folders[entry.id]
+    def _read_rows(self, folder: GitEntry, path: Path) -> dict[bytes, tuple[bytes, ...]]:
+        """A tree object's mode, name and id for each name. Few are ever decoded."""
+        row = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(folder.id) // 2)
+        return {found[1]: found for found in re.findall(row, self.content(folder, path))}
 
-    def _content_bytes(self, entry: GitEntry, path: Path) -> bytes:
+    def content(self, entry: GitEntry, path: Path) -> bytes:
         if found := self.find(entry.id, path):
             return found.data
         fetch = shell_command(["git", "-C", relative(self.git_dir), "cat-file", "-s", entry.id])

@@ -34,7 +34,7 @@ class Ref(StoredTree):
             folder = self._entry(parent)
             if not folder or folder.mode != git.FOLDER:
                 return None
-            self._looked_up[name] = self._objects.folder(folder, self.root / parent).get(last)
+            self._looked_up[name] = self._objects.entry_in(folder, last, self.root / parent)
         return self._looked_up[name]
 
 

@@ -36,8 +36,7 @@ class Sources:
         """The links by which each target was reached."""
         self._resolve = cache(self.origin.resolve)
         self._originals: dict[Path, JavaFile | None] = {}
-        # The same bytes give the same object in every ref, so files can be compared with `is`.
-        self._decode = cache(JavaFile.decode)
+        self._previous_ref: Mapping[Path, JavaFile | None] = {}
         self._answers: dict[Hashable, list[_Answer]] = {}
         self._paths_asked: dict[Path, None] = {}
 
@@ -45,9 +44,15 @@ class Sources:
         """The file at a path, with any change made in memory. None if there is no such file."""
         self._paths_asked[path] = None
         if path not in self._originals:
-            data = self.origin.read(path)
-            self._originals[path] = None if data is None else self._decode(path, data)
+            self._originals[path] = self._read(path)
         return self.changed.get(path) or self._originals[path]
+
+    def _read(self, path: Path) -> JavaFile | None:
+        if (data := self.origin.read(path)) is None:
+            return None
+        # The same bytes give the same object as before, so files can be compared with `is`.
+        known = self._previous_ref.get(path)
+        return known if known and known.encode() == data else JavaFile.decode(path, data)
 
     def follow(self, path: Path) -> JavaFile | None:
         """The file that a path leads to, through any links. None if there is no such file."""
@@ -72,9 +77,18 @@ class Sources:
         return other
 
     def at(self, origin: Origin) -> Sources:
-        """The files of another ref. What was worked out for the same files is not done again."""
+        """The files of the next ref, with the answers that hold for the files of this one.
+
+        Neighbouring refs share most of their files. Older answers would only fill the memory.
+        """
         other = Sources(origin)
-        other._decode, other._answers = self._decode, self._answers
+        other._previous_ref = files = self._originals
+        for question, answers in self._answers.items():
+            other._answers[question] = [
+                answer
+                for answer in answers
+                if all(files.get(path) is file for path, file in answer.files.items())
+            ]
         return other
 
     def remembered(self, question: Hashable, work: Callable[[Sources], T]) -> T:

@@ -24,6 +24,7 @@ class StoredTree(Origin):
         self._list_entries = list_entries
         self._tree_in = cache(self._find_tree_in)
         self.link_at = cache(self._read_link)
+        self._has_no_link = cache(self._is_free_of_links)
 
     @cached_property
     def _entries(self) -> Mapping[str, GitEntry]:
@@ -34,15 +35,21 @@ class StoredTree(Origin):
         tree, entry = self._tree_and_entry(path)
         if not entry or entry.mode in (git.FOLDER, git.SUBMODULE):
             return None
-        return tree._objects.blob(entry, path)
+        return tree._objects.content(entry, path)
 
     def resolve(self, path: Path) -> Path:
-        if self._git_path(path) is None:
+        if self._git_path(path) is None or self._has_no_link(path):
             return path
         resolved = follow_links(path, self.link_at)
         if self._git_path(resolved) is None:
             raise FileError(path, "the link leads out of the repository, so git lacks its content")
         return resolved
+
+    def _is_free_of_links(self, path: Path) -> bool:
+        """Whether a path in the tree is its own real path. Most are, and share their folders."""
+        if path == self.root:
+            return True
+        return path.name != ".." and self._has_no_link(path.parent) and not self.link_at(path)
 
     def is_folder(self, path: Path) -> bool:
         if self._git_path(path) is None:
@@ -109,7 +116,7 @@ class StoredTree(Origin):
     def _read_link(self, path: Path) -> str | None:
         tree, entry = self._tree_and_entry(path)
         if entry and entry.mode == git.LINK:
-            return os.fsdecode(tree._objects.blob(entry, path))
+            return os.fsdecode(tree._objects.content(entry, path))
         return None
 
     def _git_path(self, path: Path) -> str | None:

@@ -20,6 +20,7 @@ class JavaFile:
         self.path = path
         self.text = text
         self.code, self.skeleton = mask(text)
+        self._by_mention: dict[str, list[Member]] = {}
 
     @classmethod
     def decode(cls, path: Path, data: bytes) -> JavaFile:
@@ -130,9 +131,15 @@ class JavaFile:
 
     def mentioning(self, *names: str) -> list[Member]:
         """The members in whose code one of the names stands."""
-        find = self.skeleton.find  # much quicker than asking each member
-        suspects = {m for name in names for m in self.members if find(name, m.start, m.end) >= 0}
-        return [m for m in sorted(suspects, key=lambda m: m.start) if m.mentions(*names)]
+        found = {member for name in names for member in self._mentioning_one(name)}
+        return sorted(found, key=lambda member: member.start)
+
+    def _mentioning_one(self, name: str) -> list[Member]:
+        if name not in self._by_mention:  # many rules ask for the same names
+            find = self.skeleton.find  # much quicker than asking each member
+            suspects = (m for m in self.members if find(name, m.start, m.end) >= 0)
+            self._by_mention[name] = [member for member in suspects if member.mentions(name)]
+        return self._by_mention[name]
 
     def callers(self, member: Member) -> list[Member]:
         """The other members that mention this member's name."""

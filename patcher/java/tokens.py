@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import compress, count
+from operator import sub
 from typing import NamedTuple
 
 from patcher.java.masking import LITERAL, mask
@@ -90,7 +92,7 @@ class Words:
                 self.stray_bracket = at
 
     def indexes(self, wanted: Container[str]) -> list[int]:
-        return [at for at, word in enumerate(self.words) if word in wanted]
+        return [*compress(count(), map(wanted.__contains__, self.words))]  # twice as fast as a loop
 
     @cached_property
     def search(self) -> TokenSearch:
@@ -212,17 +214,22 @@ class Words:
 class Code(Words):
     """The tokens of a place in a file."""
 
+    respelled: "Code | None" = None
+    """The same in its canonical spelling, once that is needed. Kept here, it goes with the file."""
+
     def __init__(self, place: Place) -> None:
         self.place = place
-        self._found = _find_tokens(place.file.code, place.start, place.end)
-        words = [found[1] for found in self._found]
+        found = _find_tokens(place.file.code, place.start, place.end)
+        words = [token[1] for token in found]
+        self._ends = [*map(re.Match.end, found)]
+        self._starts = [*map(sub, self._ends, map(len, words))]
         super().__init__(map(_without_layout, words) if '"""' in place.text else words)
         if self.stray_bracket is not None:
-            raise place.file.error(self._found[self.stray_bracket].start(1), "syntax error")
+            raise place.file.error(self._starts[self.stray_bracket], "syntax error")
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return [Token(word, *f.span(1)) for word, f in zip(self.words, self._found, strict=False)]
+        return [*map(Token, self.words, self._starts, self._ends)]
 
     @property
     def written(self) -> "Code":
@@ -231,11 +238,10 @@ class Code(Words):
 
     def index_from(self, offset: int) -> int:
         """The index of the first token at or after an offset of the file, or else of the last."""
-        at = bisect_left(self._found, offset, key=lambda found: found.start(1))
-        return min(at, len(self._found) - 1)
+        return min(bisect_left(self._starts, offset), len(self._starts) - 1)
 
     def between(self, first: int, stop: int) -> Place:
-        return Place(self.place.file, self._found[first].start(1), self._found[stop - 1].end())
+        return Place(self.place.file, self._starts[first], self._ends[stop - 1])
 
     def cuts_a_declaration(self, start: int, end: int) -> bool:
         """Whether a span of the file has only a part of what is one statement there."""

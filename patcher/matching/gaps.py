@@ -67,19 +67,20 @@ class Gaps:
         """
         if not lines:
             return False
-        in_use = set(statement).difference(*self._messages(statement))
-        clauses: dict[int, set[str]] = {}
-        for at in in_use:
-            clauses.setdefault(self._code.clause_around(at).start, set()).add(self._words[at])
+        present = set(self._words[statement.start : statement.stop])
+        sought = []
         for line in lines:
             wanted = {names.get(word, word) for word in line if word in names or word[0] != "$"}
             if not line:
-                wanted = {"("}
-            elif not any(map(is_name, wanted)):
-                continue
-            if any(wanted <= clause for clause in clauses.values()):
-                return True
-        return False
+                sought.append({"("})
+            elif wanted <= present and any(map(is_name, wanted)):
+                sought.append(wanted)
+        if not sought:
+            return False
+        clauses: dict[int, set[str]] = {}
+        for at in set(statement).difference(*self._messages(statement)):
+            clauses.setdefault(self._code.clause_around(at).start, set()).add(self._words[at])
+        return any(wanted <= clause for wanted in sought for clause in clauses.values())
 
     def uses(self, tokens: range, wanted: Collection[str], names: Names) -> bool:
         return bool(wanted and self.uses_of(tokens, wanted, names))
@@ -100,7 +101,9 @@ class Gaps:
             is_named = words[at] in wanted or (words[at] in fields and words[at + 1] != "(")
             if is_named and "".join(words[at - 2 : at + 1]) not in _STANDARD_STREAMS:
                 found.add(at)
-        return found.difference(*self._messages(tokens)) if found else found
+        clauses = set(map(self._code.clause_around, found))
+        parts = (range(max(c.start, tokens.start), min(c.stop, tokens.stop)) for c in clauses)
+        return found.difference(*(message for part in parts for message in self._messages(part)))
 
     def only_reads(self, tokens: range, scope: FormScope, names: Names) -> bool:
         """Whether the tokens avoid the form's `never` words, and assign none of its variables."""

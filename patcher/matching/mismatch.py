@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from patcher.java import Member, Place, Unrecognised
@@ -41,6 +42,11 @@ class Mismatch(NamedTuple):
     names: Names
 
     @property
+    def statements_begun(self) -> int:
+        """The statements that fitted, and the next one if it fitted in part."""
+        return self.statements + bool(self.tokens or self.likeness)
+
+    @property
     def progress(self) -> tuple[float, ...]:
         """A sort key that is larger for a match that got further."""
         return self.statements, self.tokens, self.likeness
@@ -53,11 +59,11 @@ class Mismatch(NamedTuple):
         return *self.progress, self.at, is_stock, is_required
 
 
-def nearest_mismatch(matcher: Matcher) -> Mismatch | None:
-    """The mismatch at which the matcher got furthest. None if it met no dead end."""
+def nearest_mismatch(matcher: Matcher, fewest_statements: int = 0) -> Mismatch | None:
+    """The mismatch at which the matcher got furthest. None unless so many statements fitted."""
     counted: dict[int, int] = {}
     ends = [(_statements_in(state.path, counted), state) for state in matcher.dead_ends]
-    most = max((statements for statements, _ in ends), default=0)
+    most = max([fewest_statements, *(statements for statements, _ in ends)])
     furthest = (_mismatch(matcher.code, state, most) for count, state in ends if count == most)
     return max(furthest, key=lambda mismatch: mismatch.nearness, default=None)
 
@@ -110,10 +116,15 @@ def _share_of_expected_words(state: SearchState, found: Sequence[str]) -> float:
 def _statement_in_line(step: Step) -> list[Word]:
     """The words of a step's line or, if that has several statements, of the step's own."""
     lines = step.scope.lines
-    words = words_of(lines[step.word.line]) if lines else []
+    return _statement_at(lines[step.word.line] if lines else "", step.word.position)
+
+
+@cache  # a mismatch is looked for at thousands of dead ends, which share a few lines
+def _statement_at(line: str, position: int) -> list[Word]:
+    words = words_of(line)
     if any(word.kind is WordKind.FORK for word in words):
         return words
-    clause = Words(word.java for word in words).clause_around(step.word.position)
+    clause = Words(word.java for word in words).clause_around(position)
     return words[clause.start : clause.stop]
 
 

@@ -130,10 +130,12 @@ class FormEntry(Step):
     ) -> None:
         super().__init__(Word(WordKind.FORM, ""), outer)
         self.form, self.version = form, version
-        self._compile = compile
+        self._compile: Callable[[], Step] | None = compile
 
     def enter(self) -> Step:
-        self.next = self.next or self._compile()
+        if self._compile:
+            self.next, self._compile = self._compile(), None  # it holds on to a whole file
+        assert self.next
         return self.next
 
 

@@ -8,7 +8,7 @@ it changes nothing.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -37,7 +37,10 @@ class MatchPass(Enum):
     """Tolerant too, but it misses some code that TOLERANT finds: `$$a > $$b` is not flipped."""
 
     def of_code(self, code: Code, member: Member) -> Code:
-        return _respelled_code(code, member) if self is MatchPass.RESPELLED else code
+        if self is not MatchPass.RESPELLED:
+            return code
+        code.respelled = code.respelled or RespelledCode(code, member)
+        return code.respelled
 
     def of_pattern(self, words: list[Word], member: Member | None) -> list[Word]:
         """A pattern's words as this pass compares them. Only RESPELLED needs the member."""
@@ -163,7 +166,7 @@ def _may_be_a_local(name: str, member: Member) -> bool:
     return not is_only_read and name in member.node.locals.declared  # parsing is slow
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4)
 def _static_imports_of(file: JavaFile) -> tuple[tuple[str, ...], tuple[str, ...], frozenset[str]]:
     """A file's static imports, the imports of their classes, and members that could hide one."""
     imports = declared_imports(file)
@@ -177,6 +180,12 @@ def _static_imports_of(file: JavaFile) -> tuple[tuple[str, ...], tuple[str, ...]
 def surroundings(member: Member) -> Hashable:
     """A cache key for all that a member's spelling depends on, besides its own text."""
     return member.kind, _static_imports_of(member.file)
+
+
+def is_spelled_alike_everywhere(words: Collection[str], member: Member) -> bool:
+    """Whether neither `this.x` nor a static import makes these words depend on the member."""
+    statics = _static_imports_of(member.file)[0]
+    return "this" not in words and not any(n.split(".")[-2] in words for n in statics if "." in n)
 
 
 def _static_imports(code: _Respelling) -> None:
@@ -355,6 +364,3 @@ class RespelledCode(Code):
         while end not in self._kept_indexes and words[end] == ")":
             end += 1
         return range(start, end)
-
-
-_respelled_code = lru_cache(maxsize=64)(RespelledCode)

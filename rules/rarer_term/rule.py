@@ -224,8 +224,8 @@ def detect(file: JavaFile, tree: Tree) -> Finding:
 def finding_for(check: Check, tree: Tree) -> Finding:
     """A merge can lose any part of a fix, so each part is looked for by itself."""
     at, option = [check.statistics], guard_option(check)
-    if not option and (overriding := [s.name for s in suites(tree) if overrides(s, check.guard)]):
-        message = f"option D's hook is gone, but it is overridden in {', '.join(overriding)}"
+    if not option and (left := [*suites_with(check.guard, tree)]):
+        message = f"option D's hook is gone, but it is overridden in {', '.join(left)}"
         return Finding(State.PARTIAL, message, at, "D")
     if not check.statistics.option:
         state = State.PARTIAL if option else State.AFFECTED
@@ -246,8 +246,9 @@ def finding_for(check: Check, tree: Tree) -> Finding:
 def extent(file: JavaFile, tree: Tree) -> list[Member]:
     tests = scoring_tests(file)
     members = file.reached_from(tests)
-    in_suites = [m for s in suites(tree) for member in members for m in s.file.named(member.name)]
-    return [*members, *in_suites, *(caller for test in tests for caller in file.callers(test))]
+    files = suites(tree).values()
+    overrides = [m for suite in files for member in members for m in suite.named(member.name)]
+    return [*members, *overrides, *(caller for test in tests for caller in file.callers(test))]
 
 
 @rule.option("A", "Score prevTerm, and exempt the models that fail")
@@ -411,23 +412,27 @@ def guard_option(check: Check) -> str | None:
     return "A"
 
 
-def suites(tree: Tree) -> Iterator[Member]:
-    """The classes of Lucene's five affected suites, as far as the tree has them."""
-    for name in SUITES:
-        if file := tree.find(PACKAGE + name):
-            yield from (each for each in file.classes if each.name == name)
+def suites(tree: Tree) -> dict[str, JavaFile]:
+    """Lucene's five affected suites by name, as far as the tree has them."""
+    return {name: file for name in SUITES if (file := tree.find(PACKAGE + name))}
 
 
-def overrides(suite: Member, hook: str) -> bool:
-    """Whether a suite overrides the hook. Raises Unrecognised if it gives another answer."""
-    found = [method for method in suite.file.named(hook) if method.parent is suite]
-    for method in found:
-        Form(OVERRIDE, SUITES[suite.name]).match(method, {"$guard": hook})
-    return bool(found)
+def suite_class(name: str, suite: JavaFile) -> Member:
+    return next((each for each in suite.classes if each.name == name), suite.classes[0])
+
+
+def suites_with(hook: str, tree: Tree) -> Iterator[str]:
+    """The names of the suites that override the hook. Raises Unrecognised for another answer."""
+    for name, suite in suites(tree).items():
+        for method in suite.named(hook) if hook in suite.skeleton else ():
+            if method.parent is suite_class(name, suite):
+                Form(OVERRIDE, SUITES[name]).match(method, {"$guard": hook})
+                yield name
 
 
 def suites_without(hook: str, tree: Tree) -> list[Member]:
-    return [suite for suite in suites(tree) if not overrides(suite, hook)]
+    done = set(suites_with(hook, tree))
+    return [suite_class(name, suite) for name, suite in suites(tree).items() if name not in done]
 
 
 def make_instance_method(method: Member) -> Steps:

@@ -5,6 +5,7 @@ is not on the class path, or a bug in CheckIndex itself.
 It affects every repair, in every release. This rule is this project's own; no report has it.
 """
 
+import re
 from collections.abc import Iterator
 
 from patcher.form import Match
@@ -171,7 +172,7 @@ FIND_DAMAGE = """
 
 FIELDS = ("CheckIndex.dir", "CheckIndex.infoStream", "CheckIndex.Status.validCounter")
 LOSES_A_SEGMENT = r"(?:numBadSegments|totLoseDocCount)\s*\+[+=]|newSegments\s*\.\s*remove\b"
-JUMPS = ("continue_statement", "break_statement", "return_statement")
+JUMPS = r"\b(?:continue|break|return)\b"
 DEFERRED = ("lambda_expression", "object_creation_expression")
 STOCK_CALLS = ("println", "msg", "sleep", "exorciseIndex", "getSegmentsFileName")
 
@@ -192,10 +193,10 @@ def require_one_way_to_drop(
     require_none(repair, repair.other_uses("commit"), "a second commit")
     for site in (count, summary, repair, command):
         require_none(count, site.member.search(LOSES_A_SEGMENT), "another way to drop a segment")
-    handler = node_at(test, test.at("$comment ="), "catch_clause")
-    closings = (call for call in handler.parent.calls("close") if call.mentions(test["$reader"]))
+    handler = Place(test.file, test.at("catch (Throwable $t)").start, test.end)
+    require_none(count, handler.search(JUMPS), "a jump that may leave a failed segment out")
+    closings = test.search(rf"\b{re.escape(test['$reader'])}\s*\.\s*close\b")
     require_none(test, closings, "the reader to be closed here too")
-    require_none(count, handler.all(*JUMPS), "a jump that may leave a failed segment out")
 
 
 def require_room_for_the_fix(

@@ -1,9 +1,14 @@
+import gc
 import json
 import os
+import re
 
 import pytest
-from support import PATCHER, ROOT, change, patcher, sh
+from support import INDEX, PATCHER, ROOT, change, commit_all, patcher, sh
 from toy_rules import FILES, SHELF, TILL, Shop
+
+from patcher.cli.reports import table
+from patcher.java import JavaFile
 
 pytestmark = pytest.mark.usefixtures("each_git")
 
@@ -93,15 +98,43 @@ def test_a_ref_can_ignore_a_rule(shop):
     assert shop.states("HEAD", "HEAD~", command="status") == ["affected"]
 
 
+def test_an_optional_rule_that_a_ref_does_not_require_is_off(shop):
+    shop.add_rule("two", (TILL, "10", "20"), default=False)
+    shop.write("patcher.toml", 'require = ["two"]')
+    shop.commit()
+    shown = shop.run("status", "HEAD", "HEAD~").out
+    assert re.search(r"two +affected +off\n", shown)
+    assert "--select all shows the state" in shown
+    assert re.search("two +affected +affected", shop.run("status", "--select=all", "@", "@~").out)
+
+
+def test_the_files_of_earlier_refs_are_let_go(repo, monkeypatch):
+    stock, alive = (repo / INDEX).read_text(), []
+    for number in range(12):
+        (repo / INDEX).write_text(stock.replace("testSegment", f"testSegment{number}"))
+        sh("git", "tag", f"v{number}", cwd=commit_all(repo))
+
+    def count_files(*_):
+        gc.collect()
+        files = (each for each in gc.get_objects() if isinstance(each, JavaFile))
+        alive.append(sum(file.path == repo / INDEX for file in files))
+        return ""
+
+    monkeypatch.setattr(table, "as_text", count_files)
+    patcher("status", "--select=all", "v0", "v1", cwd=repo)
+    patcher("status", "--select=all", "v*", cwd=repo)
+    assert 0 < alive[1] <= 2 * alive[0]
+
+
 def test_many_refs_and_rules_fit_the_terminal(shop, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     for number in range(6):
         shop.add_rule(f"a-long-rule-name-{number}", (TILL, "10", "10 "))
         shop.git("tag", f"a-long-tag-name-{number}")
     for refs in (["*"], ["a-long-*"]):
-        table = shop.run("status", *refs).out
-        assert max(map(len, table.split("\n"))) <= 60
-        assert all(f"{kind}-name-{n}" in table for kind in ("rule", "tag") for n in range(6))
+        shown = shop.run("status", *refs).out
+        assert max(map(len, shown.split("\n"))) <= 60
+        assert all(f"{kind}-name-{n}" in shown for kind in ("rule", "tag") for n in range(6))
 
 
 @pytest.mark.parametrize(

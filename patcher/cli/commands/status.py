@@ -1,3 +1,4 @@
+import gc
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ from patcher.files.targets import Target, find_scope
 from patcher.rule import Rule, State
 
 _WORST_FIRST = list(State)
+_MOST_UNCOLLECTED_OBJECTS = 100_000  # about 40 MB; collecting sooner would slow a short run down
 _Plan = Callable[[list[Target], Choices, Sources], list[Result]]
 
 
@@ -35,8 +37,10 @@ def run(args: Namespace) -> int:
         cells = []
         with Repository(here) as repository:
             for ref in repository.refs(args.refs, here, {*choices.target_names, SETTINGS_FILE}):
+                sources = sources.at(ref)
+                _free_earlier_refs()
                 try:
-                    cells += _cells(ref.name, here, plan, choices, sources.at(ref))
+                    cells += _cells(ref.name, here, plan, choices, sources)
                 except PatcherError as error:
                     raise PatcherError(f"{plain(ref.name)}: {error}") from None
     choices.require_known_names()
@@ -44,6 +48,12 @@ def run(args: Namespace) -> int:
     optional = {name for name, rule in choices.loaded.items() if not rule.is_default}
     say(table.as_json(cells) if args.format == "json" else table.as_text(cells, optional, check))
     return int(any(cell.is_open for cell in cells))
+
+
+def _free_earlier_refs() -> None:
+    """A file and its members refer to each other, and `main` has made garbage collection rare."""
+    if gc.get_count()[0] > _MOST_UNCOLLECTED_OBJECTS:
+        gc.collect()
 
 
 def _with_repairs(targets: list[Target], choices: Choices, sources: Sources) -> list[Result]:
