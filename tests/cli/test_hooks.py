@@ -162,12 +162,26 @@ def test_the_manuals_command_installs_a_hook_for_merges(repo, install_hook, mana
     assert_merges_are_judged(repo)
 
 
-def test_the_plain_hook_judges_a_merge(each_git, repo, monkeypatch):
-    for name in re.findall(r"`(\.git/hooks/[\w-]+)`", PAGE):
-        (repo / name).write_text("#!" + PAGE.split("```sh\n#!")[1].split("```")[0])
-        (repo / name).chmod(0o755)
+def install_plain_hook(repo, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    (recipe,) = (block for block in PAGE.split("```") if block.startswith("sh\nhooks="))
+    return sh("sh", "-c", recipe.removeprefix("sh"), cwd=repo, check=False)
+
+
+@pytest.mark.parametrize("hooks_path", [None, "our hooks/_"])
+def test_the_plain_hook_judges_a_merge(each_git, repo, monkeypatch, hooks_path):
+    if hooks_path:
+        sh("git", "config", "core.hooksPath", hooks_path, cwd=repo)
+    assert install_plain_hook(repo / "lucene", monkeypatch).returncode == 0
+    assert "`patcher apply`" in commit(repo).text
     assert_merges_are_judged(repo)
+
+
+def test_the_plain_hook_overwrites_no_other(repo, monkeypatch):
+    (repo / ".git/hooks").mkdir(exist_ok=True)
+    (own := repo / ".git/hooks/pre-commit").write_text("ours")
+    assert "exist" in install_plain_hook(repo, monkeypatch).text
+    assert own.read_text() == "ours"
 
 
 @pytest.mark.installs
@@ -189,10 +203,7 @@ def test_the_override_sees_a_submodule_that_moves(repo, install_hook, tmp_path):
 def test_the_plain_hook_judges_what_each_kind_of_commit_takes(
     each_git, repo, monkeypatch, in_linked_worktree
 ):
-    hook = repo / ".git/hooks/pre-commit"
-    hook.write_text("#!" + PAGE.split("```sh\n#!")[1].split("```")[0])
-    hook.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    install_plain_hook(repo, monkeypatch)
     if in_linked_worktree:
         sh("git", "worktree", "add", "../linked", cwd=repo)
         repo = repo.with_name("linked")
