@@ -15,11 +15,12 @@ import pytest
 
 from patcher.cli.main import main
 from patcher.engine.choices import Choices
-from patcher.engine.plan import examine
+from patcher.engine.flags import parse_flags
+from patcher.engine.plan import Planner
 from patcher.engine.registry import load_rules
 from patcher.errors import Decline, PatcherError
 from patcher.files.sources import Sources
-from patcher.files.targets import Target
+from patcher.files.targets import SearchScope, Target
 from patcher.goldens.fixtures import copy_fixture, shapes
 from patcher.java.tokens import words
 from patcher.jvm.jdk import Jdk
@@ -108,7 +109,8 @@ def verdict(rule, path):
 def fixed_text(rule, path):
     """A file as option A of a rule leaves it. Raises Decline if the engine declines that."""
     target = Target(path, path, path.parent, path.parent, is_in_git=False)
-    (result,) = examine([target], Choices({rule.name: rule}, select=[rule.name]), Sources())
+    flags = parse_flags({rule.name: rule}, select=[rule.name])
+    (result,) = Planner(Choices(flags, SearchScope([target]), {}), Sources()).fix_each_alone()
     if not result.repair:
         raise Decline(result.declined)
     return result.repair.files[0].text

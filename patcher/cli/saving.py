@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from patcher.console import plain
-from patcher.engine.choices import Choices, superprojects
-from patcher.engine.jobs import Jobs
+from patcher.engine.choices import option_settings
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
 from patcher.files import git, submodules
 from patcher.files.settings import SETTINGS_FILE, Settings
-from patcher.files.sources import Sources
 from patcher.files.targets import Target
 from patcher.files.writer import Replacement
 from patcher.rule import Finding, Rule, State
@@ -27,13 +26,12 @@ class Saved(NamedTuple):
 
 
 class Saver:
-    def __init__(self, choices: Choices, sources: Sources, flag_folders: Collection[Path]) -> None:
+    def __init__(self, planner: Planner, flag_folders: Collection[Path]) -> None:
         """`flag_folders` hold the rules that only `--rules` has loaded."""
-        self._choices = choices
-        self._sources = sources
-        self._origin = sources.origin
+        self._planner = planner
+        self._choices, self._flags = planner.choices, planner.choices.flags
+        self._origin = planner.sources.origin
         self._flag_folders = flag_folders
-        self._jobs = Jobs(choices, sources)
 
     def reminder(self, results: Sequence[Result]) -> list[str]:
         """For a run without `--save`, a list of one line if the settings lack its fixes."""
@@ -57,7 +55,7 @@ class Saver:
             if superproject := _superproject(within[0].target):
                 in_submodules.setdefault(superproject, []).extend(within)
         for root in own | in_submodules:
-            settings = self._choices.settings(root, self._origin)
+            settings = self._choices.settings_in(root)
             self._plan_tree(settings, own.get(root, []), in_submodules.get(root, []), saved)
         return saved
 
@@ -66,23 +64,22 @@ class Saver:
         rule, target, option = result.rule, result.target, result.option
         if not (result.repair and option) or option.danger:  # `check` reports an unsafe fix
             return None
-        own = self._choices.settings(target.root, self._origin)
-        around = [self._choices.settings(folder, self._origin) for folder in target.other_settings]
-        if not self._is_guarded(rule, own, around):
+        tree = self._choices.for_target(target)
+        if not self._is_guarded(rule, tree.own, *tree.around):
             return rule.name
-        letters = (_saved_letter(each, rule) for each in (*superprojects(own, around), own))
+        letters = (_saved_letter(each, rule) for each in option_settings(tree.own, tree.around))
         if option.letter != [rule.recommended, *filter(None, letters)][-1]:
             return f"{rule.name}={option.letter}"
         return None
 
-    def _is_guarded(self, rule: Rule, own: Settings, around: Sequence[Settings] = ()) -> bool:
+    def _is_guarded(self, rule: Rule, *settings: Settings) -> bool:
         """Whether a plain `check` under these settings would run the rule, or fail without it."""
         if rule.folder in self._flag_folders:  # only its name makes a run without the flag fail
-            return any(rule.name in settings.require for settings in (own, *around))
-        return self._choices.runs_without_flags(rule, own, around)
+            return any(rule.name in each.require for each in settings)
+        return self._flags.runs_by_default(rule, *settings)
 
     def _require_savable(self, root: Path, results: Sequence[Result]) -> None:
-        found = self._origin.search(root, self._choices.target_names, nested=False)
+        found = self._origin.search(root, self._flags.target_names, nested=False)
         searched = {each.path for each in found}
         for result in results:
             rule, target, option = result.rule, result.target, result.option
@@ -132,7 +129,7 @@ class Saver:
                 saved.warnings.append(plain(f"{relative(old.path)}: {cause}"))
             elif letters and (letter := letters.pop()) and letter != _saved_letter(old, rule):
                 found[rule.name] = letter
-                if not self._choices.is_named_by_flag(rule):
+                if rule.name not in self._flags.letters:
                     saved.settled.extend(r for r in results if r.finding.state is State.FIXED)
         return found
 
@@ -147,8 +144,9 @@ class Saver:
         # The settings hold for the files outside the paths given too.
         if not results[0].rule.paths:
             seen = {result.target.path for result in results}
-            others = self._jobs.namesakes(results[0].job)
-            findings += [job.detect(self._sources) for job in others if job.target.path not in seen]
+            others = results[0].job.namesakes(self._planner.locator)
+            sources = self._planner.sources
+            findings += [job.detect(sources) for job in others if job.target.path not in seen]
         yield from (finding.option for finding in findings if finding.state is State.FIXED)
 
 

@@ -1,8 +1,10 @@
 """Load the rules, choose among them, and turn files into findings and fixed files.
 
-To follow one fix, read three modules in this order:
+Commands enter through `plan.Planner`. The data goes one way, through these modules:
 
-    jobs     a Job is one rule on one file, and its detector gives a Finding
-    repair   a Repair is the edits that the chosen option makes for that finding
-    plan     makes all the repairs, checks them, and gives each job's Result
+    flags, choices   the flags and each tree's settings say which rules run, and with which option
+    jobs             a Job is one rule on one file
+    judge            on one version of the files, a job comes to an Attempt: a finding and a repair
+    rounds           makes the repairs, checks them, and tries again on the changed files
+    result           a job's first and last Attempt give its Result
 """

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from patcher.engine.choices import Choices, file_names
+from patcher.engine.choices import Choices
+from patcher.engine.jobs import Job
+from patcher.engine.registry import file_names
 from patcher.engine.result import Result
-from patcher.errors import FileError
 from patcher.files import git
 from patcher.files.origin import Origin
 from patcher.files.settings import SETTINGS_FILE
-from patcher.files.targets import SearchScope, Target
+from patcher.files.targets import Target
 from patcher.rule import Finding, Rule, State
 
 HOW_TO_LOAD = "load its folder with --rules DIR, or once with: git config patcher.rules DIR"
@@ -25,39 +26,28 @@ def not_loaded(name: str) -> str:
     return f"rule {name} is required, but not loaded: {HOW_TO_LOAD}"
 
 
-def unmet_requirements(folder: Path, choices: Choices, origin: Origin) -> dict[str, str]:
-    """Why each rule that a folder requires cannot run anywhere in that folder, by name."""
-    required = choices.required(folder, origin)
-    if not required:
-        return {}
-    unmet = {}
-    present = {found.path.name for found in origin.search(folder, choices.target_names)}
-    for name in required:
-        if not (rule := choices.loaded.get(name)):
-            unmet[name] = not_loaded(name)
-        elif present.isdisjoint(file_names(rule)):
-            unmet[name] = f"rule {name} is required, but {no_file(rule)}"
+def unmet_requirements(choices: Choices, origin: Origin) -> dict[Path, dict[str, str]]:
+    """For each folder with settings: why each rule that they require cannot run in it, by name."""
+    flags, unmet = choices.flags, {}
+    for folder in choices.scope.settings:
+        required = flags.required_by(choices.settings_in(folder))
+        found = origin.search(folder, flags.target_names) if required else ()
+        present, causes = {each.path.name for each in found}, {}
+        for name in required:
+            if not (rule := flags.loaded.get(name)):
+                causes[name] = not_loaded(name)
+            elif present.isdisjoint(file_names(rule)):
+                causes[name] = f"rule {name} is required, but {no_file(rule)}"
+        if causes:
+            unmet[folder] = causes
     return unmet
 
 
-def require_rules(scope: SearchScope, choices: Choices, origin: Origin) -> None:
-    """Read all the settings of a run, and stop it if they require a rule that cannot run."""
-    for folder in scope.settings:
-        if unmet := unmet_requirements(folder, choices, origin):
-            raise FileError(folder / SETTINGS_FILE, "\n".join(unmet.values()))
-    for root in scope.roots:
-        choices.for_tree(root, origin)
-    for target in scope.targets:
-        choices.for_target(target, origin)
-
-
-def lost_rules(
-    given: Sequence[Path], results: Sequence[Result], choices: Choices, origin: Origin
-) -> Iterator[Result]:
+def lost_rules(jobs: Sequence[Job], choices: Choices, origin: Origin) -> Iterator[Result]:
     """An `unknown` for each generated rule that has none of its files in a whole tree."""
-    for root in _whole_trees(given, [result.target for result in results], origin):
-        busy = {result.rule for result in results if result.target.found_at.is_relative_to(root)}
-        for rule in choices.for_tree(root, origin).rules:
+    for root in _whole_trees(choices.scope.given, [job.target for job in jobs], origin):
+        busy = {job.rule for job in jobs if job.target.found_at.is_relative_to(root)}
+        for rule in choices.rules_in(root):
             if rule.is_generated and rule not in busy:
                 path = root / (rule.paths[0] if rule.paths else rule.file)
                 target = Target(path, path, root, root, is_in_git=git.root_of(root) is not None)

@@ -25,9 +25,11 @@ class Locator:
             if located := self._target(rule, root, within):
                 yield located
 
-    def named(self, name: str, root: Path) -> list[Path]:
-        """The files of this name in a tree, without those of nested repositories."""
-        return self._by_name(root).get(name, [])
+    def namesakes(self, name: str, target: Target) -> Iterator[Target]:
+        """The files of this name in a target's tree, without those of nested repositories."""
+        for found in self._by_name(target.root).get(name, ()):
+            path = self._sources.origin.resolve(found)
+            yield target._replace(found_at=path, path=path)
 
     def _target(self, rule: Rule, root: Path, found: list[Target]) -> Target | None:
         """The rule's target in one tree. None if no file of the rule is among those found."""
@@ -49,7 +51,7 @@ class Locator:
 
     def _candidates(self, rule: Rule, path: str, root: Path) -> list[Path]:
         """The files that one of the rule's paths may mean in this tree: the best, if they tie."""
-        namesakes = self.named(PurePosixPath(path).name, root)
+        namesakes = self._by_name(root).get(PurePosixPath(path).name, [])
         if root / path in namesakes:
             return [root / path]
         taken = {root / other for other in rule.paths}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.machinery import SourceFileLoader
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from types import ModuleType
 
 from patcher.engine.bundle import BUILT_IN, BUNDLE
@@ -42,6 +42,11 @@ def named_rule(rules: dict[str, Rule], name: str) -> Rule:
 def no_such_rule(rules: dict[str, Rule], name: str) -> PatcherError:
     """The error for a name that no loaded rule has."""
     return PatcherError(f"there is no rule {name!r}; the rules are {', '.join(rules)}")
+
+
+def file_names(rule: Rule) -> set[str]:
+    """The names of all the files that a rule runs on."""
+    return {rule.file, *(PurePosixPath(path).name for path in rule.paths)}
 
 
 def is_built_in(rule: Rule) -> bool:

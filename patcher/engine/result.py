@@ -7,10 +7,6 @@ from patcher.engine.repair import Repair
 from patcher.files.targets import Target
 from patcher.rule import Finding, Option, Rule
 
-HOW_TO_SWITCH = (
-    "to switch, restore the file with git, and any other file that the fix changed, and apply again"
-)
-
 
 class Result(NamedTuple):
     """A job's finding, and what is done about it."""
@@ -53,14 +49,3 @@ class Result(NamedTuple):
         if self.repair and self.option:
             return not (self.declined or self.option.danger)
         return not (self.declined or (self.afterwards or self.finding).is_open)
-
-    def declining(self, reason: object) -> "Result":
-        """A copy that has no repair, and this reason for that."""
-        return self._replace(repair=None, declined=str(reason))
-
-
-def already_fixed(finding: Finding) -> str:
-    """The words that say which option a fixed file has."""
-    if finding.option:
-        return f"already fixed with option {finding.option}"
-    return "already fixed in another way"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from patcher.errors import FileError
+from patcher.files.origin import Origin
 
 SETTINGS_FILE = "patcher.toml"
 
@@ -23,6 +24,10 @@ class Settings(NamedTuple):
     ignore: tuple[str, ...] = ()
     fix: tuple[tuple[str, str], ...] = ()
     accepted: tuple[Acceptance, ...] = ()
+
+
+def read_settings(folders: Iterable[Path], origin: Origin) -> dict[Path, Settings]:
+    return {f: parse_settings(f / SETTINGS_FILE, origin.read(f / SETTINGS_FILE)) for f in folders}
 
 
 def parse_settings(path: Path, data: bytes | None) -> Settings:

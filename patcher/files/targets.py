@@ -44,16 +44,17 @@ class Target(NamedTuple):
 class SearchScope(NamedTuple):
     """The targets, roots and settings that the paths on a command line lead to."""
 
-    targets: list[Target]
-    roots: list[Path]
+    targets: Sequence[Target]
+    roots: Sequence[Path] = ()
     """The repository roots of the paths given, and of the targets."""
-    settings: list[Path]
+    settings: Sequence[Path] = ()
     """The folders that have a `patcher.toml`: in the paths given, and around them."""
+    given: Sequence[Path] = ()
 
 
 def find_targets(
     paths: Sequence[str], names: Collection[str], origin: Origin | None = None
-) -> list[Target]:
+) -> Sequence[Target]:
     """The files with one of these names under the paths, each once."""
     return find_scope(paths, names, origin or WorkTree()).targets
 
@@ -65,7 +66,7 @@ def find_scope(
     known: dict[Path, Target] = {}
     roots: dict[Path, None] = {}
     folders: set[Path] = set()
-    for given in map(resolve_given, paths):
+    for given in (resolved := [*map(resolve_given, paths)]):
         given_root = git.root_of(given) or root_outside_git(given)
         roots[given_root] = None
         folders.update(folder for folder in given.parents if folder.is_relative_to(given_root))
@@ -90,7 +91,7 @@ def find_scope(
     roots |= dict.fromkeys(target.root for target in known.values())
     settings = sorted(f for f in {*folders, *roots} if origin.read(f / SETTINGS_FILE) is not None)
     targets = [_with_other_settings(target, settings) for target in known.values()]
-    return SearchScope(targets, list(roots), settings)
+    return SearchScope(targets, list(roots), settings, resolved)
 
 
 def settings_folders(folder: Path) -> list[Path]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from patcher.engine.choices import Choices
-from patcher.engine.plan import combine, find
+from patcher.engine.flags import parse_flags
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.files.change import ChangedFile
 from patcher.files.sources import Sources
-from patcher.files.targets import Target
+from patcher.files.targets import SearchScope, Target
 from patcher.rule import Rule
 
 
@@ -22,7 +23,6 @@ class GoldenResult(NamedTuple):
 def run_option(
     rule: Rule, letter: str, targets: Sequence[Target], sources: Sources
 ) -> tuple[list[Result], list[ChangedFile]]:
-    choices = Choices(
-        {rule.name: rule}, select=[rule.name], fix=[f"{rule.name}={letter}"], unsafe=True
-    )
-    return combine(find(targets, choices, sources), choices, sources)
+    fix = [f"{rule.name}={letter}"]
+    flags = parse_flags({rule.name: rule}, select=[rule.name], fix=fix, unsafe=True)
+    return Planner(Choices(flags, SearchScope(targets), settings={}), sources).fix_together()

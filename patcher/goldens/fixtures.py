@@ -14,8 +14,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from patcher.engine.choices import file_names
-from patcher.engine.registry import golden_folder
+from patcher.engine.registry import file_names, golden_folder
 from patcher.errors import relative
 from patcher.files.diffs import file_diff
 from patcher.files.sources import Sources

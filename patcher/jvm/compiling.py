@@ -7,8 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
 
-from patcher.engine.choices import Choices
-from patcher.engine.plan import combine
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.files.sources import Sources
 from patcher.java import JavaFile
@@ -36,20 +35,17 @@ class Compiled(NamedTuple):
 
 
 class Compiler:
-    """Compiles rules' files as `apply` would leave them, given the results of all the rules."""
+    """Compiles rules' files as `apply` would leave them."""
 
-    def __init__(
-        self, results: Sequence[Result], choices: Choices, sources: Sources, env: RunEnvironment
-    ) -> None:
-        self._results = results
-        self._choices = choices
-        self._unfixed = sources
+    def __init__(self, planner: Planner, env: RunEnvironment) -> None:
+        self._planner = planner
+        self._unfixed = planner.sources
         self._env = env
-        stacked, changes = combine(results, choices, sources)
-        self._applied = sources.with_changes(change.after for change in changes)
-        self._made = {(result.rule, result.target) for result in stacked if result.repair}
+        stacked, changes = planner.fix_together(planner.jobs)
+        self._applied = self._unfixed.with_changes(change.after for change in changes)
+        self._made = {result.job for result in stacked if result.repair}
         # One fix may use what another declares, and the jars may have neither.
-        in_use = [result for result in results if not result.target.doubt]
+        in_use = [result for result in stacked if not result.target.doubt]
         self._other_paths = [*_file_paths(in_use), *self._applied.changed]
 
     def compile_all(self, results: Sequence[Result]) -> list[Compiled]:
@@ -76,12 +72,11 @@ class Compiler:
 
     def _is_not_applied(self, result: Result) -> bool:
         """Whether the rule has a fix that `apply` makes only if it is selected alone."""
-        return bool(result.repair) and (result.rule, result.target) not in self._made
+        return bool(result.repair) and result.job not in self._made
 
     def _with_own_fix(self, result: Result) -> Sources:
         rules = (result.rule, *result.needs)
-        own = [other for other in self._results if other.rule in rules]
-        _, changes = combine(own, self._choices, self._unfixed)
+        _, changes = self._planner.fix_together([j for j in self._planner.jobs if j.rule in rules])
         return self._unfixed.with_changes(change.after for change in changes)
 
     def _javac_errors(self, results: Sequence[Result], sources: Sources) -> str:

@@ -8,8 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from patcher.engine.choices import Choices
-from patcher.engine.plan import combine
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.errors import relative
 from patcher.files.sources import Sources
@@ -199,25 +198,23 @@ class ProofRun:
 
 
 def run_proofs(
-    runs: Sequence[ProofRun], choices: Choices, sources: Sources, env: RunEnvironment
+    runs: Sequence[ProofRun], planner: Planner, env: RunEnvironment
 ) -> tuple[dict[Suite, SuiteResult], dict[ProofRun, SuiteResult]]:
     """The results before and after each fix alone, and each rule's result with all the fixes."""
-    together = _suites_with_all_fixes(runs, choices, sources)
+    together = _suites_with_all_fixes(runs, planner)
     alone = [suite for run in runs for suite in (run.before, run.after)]
     results = run_suites([*dict.fromkeys(alone), *together.values()], env)
     unbroken = [run for run in runs if not (run.result.repair and run.fails_alone(results))]
     if len(unbroken) < len(runs):  # a broken fix must not make the others look as if they clash
-        together = _suites_with_all_fixes(unbroken, choices, sources)
+        together = _suites_with_all_fixes(unbroken, planner)
         results |= run_suites([*together.values()], env)
     return results, {run: results[suite] for run, suite in together.items()}
 
 
-def _suites_with_all_fixes(
-    runs: Sequence[ProofRun], choices: Choices, sources: Sources
-) -> dict[ProofRun, Suite]:
+def _suites_with_all_fixes(runs: Sequence[ProofRun], planner: Planner) -> dict[ProofRun, Suite]:
     if len(runs) < 2 or not any(run.result.repair for run in runs):
         return {}
-    _, changes = combine([run.result for run in runs], choices, sources)
+    _, changes = planner.fix_together([run.result.job for run in runs])
     files = {file.path: file for run in runs for file in run.files}
     files |= {change.after.path: change.after for change in changes}
     return {run: run.suite_with([*files.values()]) for run in runs}

@@ -5,8 +5,8 @@ import json
 import pytest
 from support import RULES, patcher, require_jdk, results
 
-from patcher.cli.commands.shared import examine_paths
-from patcher.engine.choices import Choices
+from patcher.cli.commands.shared import planner_for_paths
+from patcher.engine.flags import parse_flags
 from patcher.files.sources import Sources
 from patcher.jvm.proofs import Proof
 from patcher.jvm.proving import ProofRun
@@ -27,8 +27,8 @@ def test_every_option_on_every_line(version, release, tmp_path):
     runs, sources = {}, Sources()
     for name in affected(top):
         for letter in RULES[name].options:
-            choices = Choices(RULES, select=[name], fix=[letter], unsafe=True)
-            (result,) = examine_paths([str(top)], choices, sources)
+            flags = parse_flags(RULES, select=[name], fix=[letter], unsafe=True)
+            (result,) = planner_for_paths([str(top)], flags, sources).fix_each_alone()
             runs[name, letter] = ProofRun(result, Proof.of(RULES[name]), sources, jars)
     env = RunEnvironment(require_jdk(java_level(jars.version)), jars, "5EED", tmp_path)
     ran = run_suites([suite for run in runs.values() for suite in (run.before, run.after)], env)

@@ -1,11 +1,11 @@
 from argparse import Namespace
 
-from patcher.cli.commands.shared import examine_paths, rule_folders
+from patcher.cli.commands.shared import planner_for_paths, rule_folders
 from patcher.cli.reports import fix_command
 from patcher.console import plain, say
-from patcher.engine.choices import Choices
 from patcher.engine.coverage import no_file
 from patcher.engine.fingerprint import fingerprint, recorded_path
+from patcher.engine.flags import parse_flags
 from patcher.engine.registry import load_rules, named_rule
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
@@ -22,9 +22,9 @@ def run(args: Namespace) -> int:
     # No fix is made, so an unsafe option in the settings does no harm.
     rules = load_rules(rule_folders(args))
     rule = named_rule(rules, args.rule)
-    choices = Choices(rules, select=[rule.name], unsafe=True, use_settings=True)
-    sources = Sources()
-    if not (results := examine_paths([args.path], choices, sources)):
+    flags, sources = parse_flags(rules, select=[rule.name], unsafe=True), Sources()
+    planner = planner_for_paths([args.path], flags, sources)
+    if not (results := planner.fix_each_alone()):
         raise FileError(args.path, f"{args.rule} {no_file(rule)}")
     if not (doubtful := [r for r in results if r.finding.is_unrecognised]):
         raise _refusal(results, args)
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
         )
         for r in doubtful
     ]
-    settings = choices.settings(roots.pop(), sources.origin)
+    settings = planner.choices.settings_in(roots.pop())
     renewed = {(entry.rule, entry.path) for entry in entries}
     replaced = [old for old in settings.accepted if (old.rule, old.path) in renewed]
     kept = [old for old in settings.accepted if old not in replaced]

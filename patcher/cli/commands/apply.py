@@ -7,10 +7,11 @@ from patcher.cli.commands import check
 from patcher.cli.commands.shared import (
     announce_options,
     cautions,
-    choices_from,
     configured_folders,
-    plan_changes,
+    flags_from,
+    planner_for_paths,
     report_left_alone,
+    require_within_paths,
     rules_without_files,
 )
 from patcher.cli.reports import no_files_note
@@ -29,10 +30,12 @@ def run(args: Namespace) -> int:
     is_commit_open = args.check_staged and check.run(
         Namespace(**vars(args), staged=True, format="text")
     )
-    choices, sources = choices_from(args), Sources()
-    results, changes = plan_changes(args.paths, choices, sources)
-    idle = rules_without_files(args.paths, results, choices, sources)
-    saver = Saver(choices, sources, _loaded_only_by_flag(args))
+    flags, sources = flags_from(args), Sources()
+    planner = planner_for_paths(args.paths, flags, sources)
+    results, changes = planner.fix_together()
+    require_within_paths(changes, planner)
+    idle = rules_without_files(args.paths, results, planner)
+    saver = Saver(planner, _loaded_only_by_flag(args))
     saved = saver.plan(results) if args.save else Saved([], [], [], [])
     # The settings go first, and the files that decide a state go last. After a kill, `check`
     # then reports each fix that is not whole.
@@ -43,8 +46,8 @@ def run(args: Namespace) -> int:
     _clean_up_after_killed_runs(results, sources)
 
     results = [result for result in results if result not in saved.settled]
-    announce_options(results, choices)
-    unmet = report_left_alone(results, choices)
+    announce_options(results, flags)
+    unmet = report_left_alone(results, flags)
     for warning in saved.warnings:
         warn(warning)
     notes = saved.report if args.save else saver.reminder(results)

@@ -44,15 +44,14 @@ def _check_staged(args: Namespace, root: Path, memo: Memo | None) -> int:
 
 def _check(args: Namespace, origin: Origin) -> int:
     # git answers while these are imported.
-    from patcher.cli.commands.shared import choice_flags, choices_from, rules_without_files, survey
+    from patcher.cli.commands import shared
     from patcher.cli.reports import Report
     from patcher.files.sources import Sources
 
-    choices, sources = choices_from(args), Sources(origin)
-    results, _ = survey(args.paths, choices, sources)
-    idle = rules_without_files(args.paths, results, choices, sources)
-    flags = choice_flags(args)
-    report = Report(results, sources, choices.rule_folders, idle, args.staged, flags, choices.off())
+    planner = shared.planner_for_paths(args.paths, shared.flags_from(args), Sources(origin))
+    results, _ = planner.fix_together()
+    idle = shared.rules_without_files(args.paths, results, planner)
+    report = Report(results, planner, args.rules, idle, args.staged, shared.choice_flags(args))
     if text := import_module(f"patcher.cli.reports.{args.format}").render(report):
         say(text)
     return int(any(result.is_open for result in results))

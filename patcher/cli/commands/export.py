@@ -2,18 +2,25 @@ import re
 from argparse import Namespace
 from pathlib import Path
 
-from patcher.cli.commands.shared import announce_options, report_left_alone, rule_folders
+from patcher.cli.commands.shared import (
+    announce_options,
+    check_choices,
+    report_left_alone,
+    rule_folders,
+)
 from patcher.console import emit, warn
-from patcher.engine.choices import Choices, file_names
-from patcher.engine.plan import examine
-from patcher.engine.registry import load_rules, named_rule
+from patcher.engine.choices import Choices
+from patcher.engine.flags import parse_flags
+from patcher.engine.plan import Planner
+from patcher.engine.registry import file_names, load_rules, named_rule
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError
 from patcher.files import git
 from patcher.files.diffs import file_diff
+from patcher.files.settings import read_settings
 from patcher.files.snapshots import head
 from patcher.files.sources import Sources
-from patcher.files.targets import Target, find_targets
+from patcher.files.targets import SearchScope, find_targets
 from patcher.jvm.dialect import Api
 from patcher.jvm.proofs import Proof, Wording
 from patcher.rule import Rule
@@ -29,34 +36,27 @@ def run(args: Namespace) -> int:
         raise PatcherError(f"--issue {args.issue}: give the GitHub issue's number")
     if args.changes_in is not None and args.issue is None:
         raise PatcherError("--changes-in needs --issue: an entry begins with its issue's number")
-    choices = Choices(
-        rules,
-        select=[rule.name],
-        fix=args.fix,
-        unsafe=True,  # so that the refusal below is the one that the user sees
-        use_settings=True,
-        rule_folders=args.rules,
+    # Unsafe options are allowed here, so that the refusal below is the one that the user sees.
+    flags = parse_flags(
+        rules, select=[rule.name], fix=args.fix, unsafe=True, rule_folders=args.rules
     )
 
     targets = find_targets([args.path], file_names(rule))
     roots = {next(git.work_trees(target.path.parent), None) for target in targets}
     if len(roots) != 1 or (root := roots.pop()) is None:
         raise FileError(args.path, f"export needs {rule.file} in one git checkout")
-    with head(root, choices.target_names) as ref:
-        return _export(args, rule, choices, targets, Sources(ref), root)
+    with head(root, flags.target_names) as ref:
+        sources = Sources(ref)
+        committed = [target for target in targets if sources.find(target.path)]
+        folders = {folder for t in committed for folder in (t.root, *t.other_settings)}
+        choices = Choices(flags, SearchScope(committed), read_settings(folders, ref))
+        check_choices(choices)
+        return _export(args, rule, Planner(choices, sources), root)
 
 
-def _export(
-    args: Namespace,
-    rule: Rule,
-    choices: Choices,
-    targets: list[Target],
-    sources: Sources,
-    root: Path,
-) -> int:
-    at_head = sources.origin.read
-    committed = [target for target in targets if sources.find(target.path)]
-    results = [r for r in examine(committed, choices, sources) if r.finding.is_open]
+def _export(args: Namespace, rule: Rule, planner: Planner, root: Path) -> int:
+    flags, sources, at_head = planner.choices.flags, planner.sources, planner.sources.origin.read
+    results = [result for result in planner.fix_each_alone() if result.finding.is_open]
     if len(results) != 1:
         how_many = "more than one tree has" if results else "no file has"
         raise FileError(args.path, f"at HEAD, {how_many} a {rule.name} finding to export")
@@ -65,9 +65,9 @@ def _export(
         raise PatcherError(
             f"option {option.letter} is unsafe, so it is not exported: {option.danger}"
         )
-    if report_left_alone(results, choices):
+    if report_left_alone(results, flags):
         return 1
-    announce_options(results, choices)
+    announce_options(results, flags)
 
     assert result.option and result.repair
     letter = result.option.letter

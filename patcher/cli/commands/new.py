@@ -11,7 +11,7 @@ from patcher.authoring.diff import read_diff
 from patcher.authoring.fixture import fixture_files
 from patcher.cli.commands.shared import rule_folders
 from patcher.console import plain, say, warn
-from patcher.engine.choices import ALL
+from patcher.engine.flags import ALL
 from patcher.engine.registry import load_rules
 from patcher.errors import FileError, PatcherError, relative, shell_command
 from patcher.files.settings import SETTINGS_FILE

@@ -7,19 +7,18 @@ from pathlib import Path
 from patcher.cli.commands.shared import (
     announce_options,
     cautions,
-    choices_from,
+    check_choices,
+    flags_from,
+    planner_for_release,
     report_left_alone,
 )
 from patcher.console import has_raw_bytes, plain, say, warn
 from patcher.engine.choices import Choices
 from patcher.engine.coverage import no_file
-from patcher.engine.plan import combine
-from patcher.engine.released import Unpacked, examine_release
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative, shell_command
 from patcher.files.settings import SETTINGS_FILE
-from patcher.files.sources import Sources
-from patcher.files.targets import settings_folders
 from patcher.files.writer import write_files
 from patcher.java import JavaFile
 from patcher.jvm import jars, sealing
@@ -38,7 +37,7 @@ _TEST_CASES = (
 
 
 def run(args: Namespace) -> int:
-    choices, output = choices_from(args), Path(args.output)
+    flags, output = flags_from(args), Path(args.output)
     _require_usable_name(output)
     given = _given_jars(args.classpath, output) if args.classpath else None
     is_for_server = given is not None and not any(map(given.has_class, _TEST_CASES))
@@ -46,33 +45,34 @@ def run(args: Namespace) -> int:
     jdk = Jdk(java_level(jars.parse_release(version)))
 
     with tempfile.TemporaryDirectory(prefix="patcher-") as folder:
-        scratch, sources = Path(folder).resolve(), Sources(Unpacked())
+        scratch = Path(folder).resolve()
         lucene = scratch / "lucene"
         release = jars.from_release(version, sources_into=lucene)
         check_index = lucene / "core/src/java" / class_file(CHECK_INDEX)
         allowed = [lucene / "test-framework"]
-        found = examine_release(lucene, choices, sources)
-        wanted = _requested_rules(args, choices, sources)
-        for rule in choices.ignored_by_settings():
+        planner = planner_for_release(lucene, flags)
+        check_choices(planner.choices)
+        wanted = _requested_rules(planner.choices)
+        for rule in planner.choices.ignored_by_settings:
             warn(plain(f"Left out {rule.name}: {SETTINGS_FILE} ignores it"))
         # A jar for tests must not change how the product behaves, unless it is asked to.
+        found = planner.fix_each_alone()
         is_requested = any(_fix_edits(r, check_index) for r in found if r.rule in wanted)
-        select = args.select
-        if is_requested or (is_for_server and not select):
+        if is_requested or (is_for_server and not flags.select):
             allowed.append(check_index)
-            select = _select_with_safeguard(args, choices)
-            choices.select_instead(select)
-            found = examine_release(lucene, choices, sources)
+            flags = flags._replace(select=_select_with_safeguard(planner.choices))
+            scope, settings = planner.choices.scope, planner.choices.settings
+            planner = Planner(Choices(flags, scope, settings), planner.sources)
 
-        inside = [result for result in found if _is_within(result.target.path, allowed)]
-        results, changes = combine(inside, choices, sources)
-        outside = [result for result in found if result not in inside]
-        unmet = _report_left_out(choices.in_use(), wanted, results, outside, check_index)
+        inside = [job for job in planner.jobs if _is_within(job.target.path, allowed)]
+        results, changes = planner.fix_together(inside)
+        outside = [result for result in found if not _is_within(result.target.path, allowed)]
+        unmet = _report_left_out(planner.choices.in_use, wanted, results, outside, check_index)
         files = [change.after for change in changes]
         if stray := [file.path for file in files if not _is_within(file.path, allowed)]:
             raise PatcherError(f"a fix also changes {stray[0].name}, which is in lucene-core")
-        announce_options(results, choices)
-        unmet |= report_left_alone([r for r in results if r.repair], choices)
+        announce_options(results, flags)
+        unmet |= report_left_alone([r for r in results if r.repair], flags)
         if not changes:
             raise PatcherError(f"no selected rule has a fix for a jar for {version}")
         _require_safeguard(results)
@@ -81,7 +81,7 @@ def run(args: Namespace) -> int:
             _require_same_classes(files, given, release, is_chosen=bool(args.release))
 
         warn(f"Compiling for Java {jdk.level} with {jdk}...")
-        command = _rebuild_command(args, select, version)
+        command = _rebuild_command(args, flags.select, version)
         own_core = [given.location_of(VERSION_CLASS)] if given else []
         overlay = Overlay(release, files, _fixes_by_file(results, files), command, own_core)
         jar = overlay.build_jar(jdk, scratch / "build")
@@ -136,19 +136,17 @@ def _release_version(release: str | None, given: Jars | None) -> str:
     return release or dotted(given.version)
 
 
-def _requested_rules(args: Namespace, choices: Choices, sources: Sources) -> list[Rule]:
+def _requested_rules(choices: Choices) -> list[Rule]:
     """The rules that `--select` or the settings ask for, and not those that run by default."""
-    if args.select:
-        return choices.in_use()
-    settings = [choices.settings(folder, sources.origin) for folder in settings_folders(Path.cwd())]
-    return [r for r in choices.in_use() if any(choices.is_required(r, s) for s in settings)]
+    flags, settings = choices.flags, choices.settings.values()
+    return [rule for rule in choices.in_use if flags.select or flags.is_required(rule, settings)]
 
 
-def _select_with_safeguard(args: Namespace, choices: Choices) -> list[str]:
+def _select_with_safeguard(choices: Choices) -> Sequence[str]:
     """The names to select: the rules in use, and the safeguard unless `--ignore` names it."""
-    select = args.select or [rule.name for rule in choices.in_use()]
-    is_decided = _SAFEGUARD in args.ignore or choices.loaded[_SAFEGUARD] in choices.in_use()
-    return select if is_decided else [*select, _SAFEGUARD]
+    in_use = [rule.name for rule in choices.in_use]
+    select = choices.flags.select or in_use
+    return select if _SAFEGUARD in (*choices.flags.ignore, *in_use) else [*select, _SAFEGUARD]
 
 
 def _require_safeguard(results: Sequence[Result]) -> None:

@@ -9,14 +9,18 @@ from patcher.cli.reports import full_message, labelled
 from patcher.console import plain, warn
 from patcher.engine import coverage
 from patcher.engine.choices import Choices
-from patcher.engine.plan import combine, examine, find
+from patcher.engine.flags import Flags, parse_flags
+from patcher.engine.judge import HOW_TO_SWITCH, already_fixed
+from patcher.engine.plan import Planner
 from patcher.engine.registry import load_rules
-from patcher.engine.result import HOW_TO_SWITCH, Result, already_fixed
+from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError
 from patcher.files.change import ChangedFile
 from patcher.files.git_config import configured_rules
+from patcher.files.settings import SETTINGS_FILE, read_settings
 from patcher.files.sources import Sources
-from patcher.files.targets import Target, find_scope, resolve_given
+from patcher.files.targets import SearchScope, Target, find_scope, resolve_given, settings_folders
+from patcher.files.unpacked import Unpacked
 from patcher.rule import Rule, State
 from patcher.tree import Tree
 
@@ -40,14 +44,13 @@ def configured_folders(args: Namespace) -> list[str]:
     return configured
 
 
-def choices_from(args: Namespace) -> Choices:
-    return Choices(
+def flags_from(args: Namespace) -> Flags:
+    return parse_flags(
         load_rules(rule_folders(args)),
         select=args.select,
         ignore=args.ignore,
         fix=args.fix,
         unsafe=args.unsafe,
-        use_settings=True,
         rule_folders=args.rules,
     )
 
@@ -60,69 +63,69 @@ def choice_flags(args: Namespace) -> list[str]:
     return [*flags, "--unsafe"] if args.unsafe else flags
 
 
-def targets_in(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Target]:
-    """The files that the rules want. It is an error if a required rule cannot run."""
-    scope = find_scope(paths, choices.target_names, sources.origin)
-    coverage.require_rules(scope, choices, sources.origin)
-    choices.require_known_names()
-    return scope.targets
+def planner_for_paths(paths: Sequence[str], flags: Flags, sources: Sources) -> Planner:
+    """A planner for the files under these paths. It is an error if a required rule cannot run."""
+    scope = find_scope(paths, flags.target_names, sources.origin)
+    choices = Choices(flags, scope, read_settings(scope.settings, sources.origin))
+    for folder, causes in coverage.unmet_requirements(choices, sources.origin).items():
+        raise FileError(folder / SETTINGS_FILE, "\n".join(causes.values()))
+    check_choices(choices)
+    return Planner(choices, sources)
 
 
-def examine_paths(paths: Sequence[str], choices: Choices, sources: Sources) -> list[Result]:
-    """Each rule's result in these paths, with its repair as if no other rule ran."""
-    return examine(targets_in(paths, choices, sources), choices, sources)
+def planner_for_release(lucene: Path, flags: Flags) -> Planner:
+    """A planner for a release's unpacked sources, under the current folder's settings."""
+    origin = Unpacked()
+    root, *others = folders = settings_folders(Path.cwd())
+    settings = read_settings(folders, origin)
+    for each in settings.values():
+        if missing := [name for name in flags.required_by(each) if name not in flags.loaded]:
+            raise FileError(each.path, coverage.not_loaded(missing[0]))
+    targets = [
+        Target(path, path, lucene, lucene, is_in_git=False, other_settings=tuple(others))
+        for path, _ in origin.search(lucene, flags.target_names)
+    ]
+    choices = Choices(flags, SearchScope(targets, [lucene]), settings | {lucene: settings[root]})
+    return Planner(choices, Sources(origin))
 
 
-def survey(
-    paths: Sequence[str], choices: Choices, sources: Sources
-) -> tuple[list[Result], list[ChangedFile]]:
-    """The results that `check` reports, and the changed files that would fix them."""
-    found = find(targets_in(paths, choices, sources), choices, sources)
-    results, changes = combine(found, choices, sources)
-    given = [resolve_given(path) for path in paths]
-    return [*results, *coverage.lost_rules(given, results, choices, sources.origin)], changes
+def check_choices(*runs: Choices) -> None:
+    """Warn of settings that have no effect, and fail for a flag that has none in any run."""
+    for warning in dict.fromkeys(warning for choices in runs for warning in choices.warnings):
+        warn(plain(warning))
+    required = {name for choices in runs for name in choices.required_names}
+    runs[0].flags.require_known_names(required, {r for choices in runs for r in choices.in_use})
 
 
-def plan_changes(
-    paths: Sequence[str], choices: Choices, sources: Sources
-) -> tuple[list[Result], list[ChangedFile]]:
-    """The results and changed files for `diff` and `apply`, none outside the paths given."""
-    results, changes = survey(paths, choices, sources)
-    given = [resolve_given(path) for path in paths]
-    for change in changes:
-        _require_within(given, change, sources)
-    return results, changes
-
-
-def _require_within(given: list[Path], change: ChangedFile, sources: Sources) -> None:
+def require_within_paths(changes: Sequence[ChangedFile], planner: Planner) -> None:
     """Fail if a link would lead a write out of the paths that were given."""
-    path, target = change.before.path, change.target
-    if target.located:  # all the files of one commit, whichever of them PATH names
-        given = [*given, target.root, *(place for _, place in target.located if place)]
-    elif path != target.path:  # another file of the target's tree
-        tree = Tree(sources[target.path], sources)
-        given = [*given, tree.lucene_dir or target.path.parent]
-    if not any(path.is_relative_to(folder) for folder in given):
-        cause = f"a link leads to {path}, outside the given paths; name that file to fix it"
-        raise FileError(target.found_at, cause)
+    for target, before, _ in changes:
+        path, given = before.path, [*planner.choices.scope.given]
+        if target.located:  # all the files of one commit, whichever of them PATH names
+            given += [target.root, *(place for _, place in target.located if place)]
+        elif path != target.path:  # another file of the target's tree
+            tree = Tree(planner.sources[target.path], planner.sources)
+            given.append(tree.lucene_dir or target.path.parent)
+        if not any(path.is_relative_to(folder) for folder in given):
+            cause = f"a link leads to {path}, outside the given paths; name that file to fix it"
+            raise FileError(target.found_at, cause)
 
 
 def rules_without_files(
-    paths: Sequence[str], results: Sequence[Result], choices: Choices, sources: Sources
+    paths: Sequence[str], results: Sequence[Result], planner: Planner
 ) -> list[Rule]:
     """The rules that found no file in the folders given. For a selected one, that is an error."""
-    if not any(sources.origin.is_folder(resolve_given(path)) for path in paths):
+    if not any(planner.sources.origin.is_folder(resolve_given(path)) for path in paths):
         return []
-    busy = {result.rule for result in results if result.has_file}
-    for rule in choices.in_use():
-        if rule in choices.selected and rule not in busy:
-            cause = f"{coverage.no_file(rule)} in {', '.join(paths)}"
-            raise PatcherError(f"--select {rule.name}: {cause}")
+    in_use = planner.choices.in_use
+    idle = planner.choices.flags.selected - {job.rule for job in planner.jobs}
+    if rule := next((rule for rule in in_use if rule in idle), None):
+        raise PatcherError(f"--select {rule.name}: {coverage.no_file(rule)} in {', '.join(paths)}")
     reported = {result.rule for result in results}
-    return [rule for rule in choices.in_use() if rule not in reported]
+    return [rule for rule in in_use if rule not in reported]
 
 
-def announce_options(results: Sequence[Result], choices: Choices) -> None:
+def announce_options(results: Sequence[Result], flags: Flags) -> None:
     """Warn of each option that is unsafe, or may not be the one that the user meant."""
     used = dict.fromkeys((r.rule, r.option, r.chosen) for r in results if r.repair)
     for rule, option, chosen in used:
@@ -133,7 +136,7 @@ def announce_options(results: Sequence[Result], choices: Choices) -> None:
                 f"note: {rule.name} finishes option {option.letter}, which the file has in part, "
                 f"and not the recommended {rule.recommended}"
             )
-        elif option and option.drawback and choices.is_for_every_rule(rule):
+        elif option and option.drawback and flags.is_for_every_rule(rule):
             warn(
                 f"note: option {option.letter} of {rule.name} {option.drawback}; "
                 f"the recommended option is {rule.recommended}"
@@ -150,7 +153,7 @@ def cautions(results: Sequence[Result]) -> Iterator[str]:
         yield f"{', '.join(names)}: {plain(caution)}"
 
 
-def report_left_alone(results: Sequence[Result], choices: Choices) -> bool:
+def report_left_alone(results: Sequence[Result], flags: Flags) -> bool:
     """Say what was not changed, and why. Returns whether that leaves a request unmet."""
     unmet = False
     for result in results:
@@ -160,9 +163,7 @@ def report_left_alone(results: Sequence[Result], choices: Choices) -> bool:
             left = (
                 result if result.declined else result._replace(finding=result.afterwards or finding)
             )
-            warn(
-                f"{where}: {rule.name}: {labelled(left, full_message(left, choices.rule_folders))}"
-            )
+            warn(f"{where}: {rule.name}: {labelled(left, full_message(left, flags.rule_folders))}")
             unmet = True
         elif finding.state is State.FIXED and result.chosen in other_options:
             warn(f"{where}: {rule.name}: {already_fixed(finding)}, so left alone; {HOW_TO_SWITCH}")

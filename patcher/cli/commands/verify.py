@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from patcher.cli.commands.shared import (
     announce_options,
-    choices_from,
-    examine_paths,
+    check_choices,
+    flags_from,
+    planner_for_paths,
+    planner_for_release,
     report_left_alone,
     rules_without_files,
 )
 from patcher.cli.reports import accept_command
 from patcher.console import say, warn
-from patcher.engine.choices import Choices
-from patcher.engine.coverage import lost_rules, no_file
-from patcher.engine.plan import combine
-from patcher.engine.released import Unpacked, examine_release
+from patcher.engine.coverage import no_file
+from patcher.engine.flags import Flags
+from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.errors import PatcherError
 from patcher.files.settings import SETTINGS_FILE
 from patcher.files.sources import Sources
-from patcher.files.targets import resolve_given
 from patcher.jvm import jars
 from patcher.jvm.compiling import Compiler
 from patcher.jvm.jdk import Jdk, JdkTooOld
@@ -53,7 +53,7 @@ class _Worklist(NamedTuple):
 
 
 def run(args: Namespace) -> int:
-    choices, sources = choices_from(args), Sources()
+    flags = flags_from(args)
     seed = (args.seed or secrets.token_hex(8)).upper()
     if not re.fullmatch("[0-9A-F]{1,16}", seed):
         raise PatcherError(f"--seed {args.seed}: give up to 16 hex digits, such as DEADBEEF")
@@ -66,39 +66,38 @@ def run(args: Namespace) -> int:
         if args.release and not args.path:
             path = str(scratch / "lucene")
             released = jars.from_release(args.release, sources_into=Path(path))
-            sources = Sources(Unpacked())
-            results = examine_release(Path(path), choices, sources)
+            planner = planner_for_release(Path(path), flags)
+            check_choices(planner.choices)
         else:
-            results = examine_paths([path], choices, sources)
-        announce_options(results, choices)
-        without_files = rules_without_files([path], results, choices, sources)
-        whole = [] if released else [resolve_given(path)]  # a release has two modules only
-        lost = {result.rule for result in lost_rules(whole, results, choices, sources.origin)}
+            planner = planner_for_paths([path], flags, Sources())
+        results, (stacked, _) = planner.fix_each_alone(), planner.fix_together()
+        announce_options(results, flags)
+        without_files = rules_without_files([path], results, planner)
+        lost = {result.rule for result in stacked if not result.has_file}
         skips = [Skip(rule.name, no_file(rule), is_open=rule in lost) for rule in without_files]
-        ignored = choices.ignored_by_settings()
+        ignored = planner.choices.ignored_by_settings
         skips += [Skip(rule.name, f"{SETTINGS_FILE} ignores it", is_open=False) for rule in ignored]
         work = _Worklist([], [], skips)
-        stacked, _ = combine(results, choices, sources)
-        for alone, among_others in zip(results, stacked, strict=True):
+        for alone, among_others in zip(results, stacked, strict=False):
             _add_result(work, alone, among_others)
         if not (work.proofs or work.to_compile):
             raise _nothing_to_run_error(skips)
-        unmet = [r.rule.name for r, _ in work.proofs if _is_unmet(r, choices)]
+        unmet = [r.rule.name for r, _ in work.proofs if _is_unmet(r, flags)]
 
-        found = _find_jars(args, released, work, sources)
+        found = _find_jars(args, released, work, planner.sources)
         if not jdk or args.classpath:
             jdk = Jdk(java_level(found.version))
         env = RunEnvironment(jdk, found, seed, scratch)
-        rows = _prove(work, choices, sources, env)
+        rows = _prove(work, planner, env)
         compiled = []
         if work.to_compile:
             warn(f"Compiling what has no scenarios on {found.origin}, {jdk}...")
-            compiled = Compiler(results, choices, sources, env).compile_all(work.to_compile)
+            compiled = Compiler(planner, env).compile_all(work.to_compile)
     if not (rows or compiled):
         raise _nothing_to_run_error(skips)
 
     accept_commands = [
-        accept_command(result, choices.rule_folders)
+        accept_command(result, flags.rule_folders)
         for result, _ in work.proofs
         if result.finding.state is State.UNKNOWN
         if {row.verdict.is_ok for row in rows if row.result is result} == {True}
@@ -128,21 +127,19 @@ def _add_result(work: _Worklist, result: Result, among_others: Result) -> None:
         work.proofs.append((result, proof))
 
 
-def _prove(
-    work: _Worklist, choices: Choices, sources: Sources, env: RunEnvironment
-) -> list[ScenarioResult]:
+def _prove(work: _Worklist, planner: Planner, env: RunEnvironment) -> list[ScenarioResult]:
     """The results of all the scenarios. A proof that shows nothing is added to the skips."""
     runs, rows = [], []
     for result, proof in work.proofs:
         try:
-            proof_run = ProofRun(result, proof, sources, env.jars)
+            proof_run = ProofRun(result, proof, planner.sources, env.jars)
             env.jdk.require(proof_run.after.platform)
             runs.append(proof_run)
         except (NoEvidence, JdkTooOld) as reason:
             work.only_compile(result, str(reason))
     if runs:
         warn(f"Compiling and running on {env.jars.origin}, {env.jdk}, seed {env.seed}...")
-    alone, together = run_proofs(runs, choices, sources, env)
+    alone, together = run_proofs(runs, planner, env)
     for proof_run in runs:
         try:
             rows += proof_run.judge(alone, together.get(proof_run))
@@ -157,10 +154,10 @@ def _has_chosen_unsafe_option(result: Result) -> bool:
     return bool(option and option.danger and option.letter == result.finding.option)
 
 
-def _is_unmet(result: Result, choices: Choices) -> bool:
+def _is_unmet(result: Result, flags: Flags) -> bool:
     """Whether the fix falls short of what was asked for. If it does, a warning says why."""
     is_run_as_it_stands = result.finding.is_unrecognised or _has_chosen_unsafe_option(result)
-    return not is_run_as_it_stands and report_left_alone([result], choices)
+    return not is_run_as_it_stands and report_left_alone([result], flags)
 
 
 def _nothing_to_run_error(skips: list[Skip]) -> PatcherError:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from patcher.engine.plan import Planner
 from patcher.engine.registry import proof_folder
 from patcher.engine.result import Result
 from patcher.errors import relative, shell_command
 from patcher.files import git
-from patcher.files.sources import Sources
 from patcher.files.targets import root_outside_git
 from patcher.java import Place
 from patcher.rule import Rule, State
@@ -17,15 +17,13 @@ from patcher.rule import Rule, State
 
 class Report(NamedTuple):
     results: Sequence[Result]
-    sources: Sources
+    planner: Planner
     rule_folders: Sequence[str]
     """The `--rules` flags, which each suggested command repeats."""
     without_files: Sequence[Rule] = ()
     is_staged: bool = False
     flags: Sequence[str] = ()
     """The flags that chose the rules and their options."""
-    off: Sequence[Rule] = ()
-    """The optional rules that did not run."""
 
 
 def apply_command(report: Report) -> str:

@@ -9,11 +9,10 @@ from patcher import __version__
 from patcher.cli.reports import Report, explanation, file_of, full_message, labelled, places
 from patcher.console import has_raw_bytes, json_text
 from patcher.edit import Edit
-from patcher.engine.plan import repaired_alone
+from patcher.engine.plan import Planner
 from patcher.engine.repair import edits_by_file, overlap
 from patcher.engine.result import Result
 from patcher.errors import relative
-from patcher.files.sources import Sources
 from patcher.java import JavaFile
 from patcher.rule import Rule
 
@@ -29,7 +28,7 @@ def render(report: Report) -> str:
     offered: list[Edit] = []
     results = [
         _result_json(result, rules.index(result.rule), report.rule_folders)
-        | _fixes(result, report.sources, offered)
+        | _fixes(result, report.planner, offered)
         for result in report.results
         if result.is_open
     ]
@@ -77,11 +76,11 @@ def _result_json(result: Result, rule_index: int, rule_folders: Sequence[str]) -
     }
 
 
-def _fixes(result: Result, sources: Sources, offered: list[Edit]) -> Json:
+def _fixes(result: Result, planner: Planner, offered: list[Edit]) -> Json:
     """A result's `fixes`. Empty unless its fix works by itself, and beside those offered so far."""
     if not (result.option and result.repair) or result.needs:
         return {}
-    if not (alone := repaired_alone(result, sources).repair):
+    if not (alone := planner.fix_each_alone([result.job])[0].repair):
         return {}
     by_file = edits_by_file([alone])
     own = [edit for edits in by_file.values() for edit in edits]

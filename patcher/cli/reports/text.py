@@ -42,10 +42,10 @@ def render(report: Report) -> str:
 
 
 def _note_on_rules_off(report: Report) -> str:
-    if not report.off:
+    if not (off := report.planner.choices.off):
         return ""
-    verb, pronoun = ("is", "it") if len(report.off) == 1 else ("are", "them")
-    return f" {count(len(report.off), 'optional rule')} {verb} off; --select all runs {pronoun}."
+    verb, pronoun = ("is", "it") if len(off) == 1 else ("are", "them")
+    return f" {count(len(off), 'optional rule')} {verb} off; --select all runs {pronoun}."
 
 
 def _finding(result: Result, rule_folders: Sequence[str]) -> Iterator[str]:
