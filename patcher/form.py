@@ -31,13 +31,13 @@ from patcher.java import JavaFile, Member, Place, Unrecognised
 from patcher.java.tokens import Code, is_name
 from patcher.matching.gaps import Gaps
 from patcher.matching.hunks import Block, DiffLine, blocks_at, blocks_in, join_conditions
-from patcher.matching.matcher import MatchedStep, Matcher
+from patcher.matching.matcher import MatchedOp, Matcher
 from patcher.matching.mismatch import Mismatch, as_java, nearest_mismatch, shortened, unrecognised
 from patcher.matching.pattern import (
     FormEntry,
     FormScope,
     Names,
-    Step,
+    Op,
     Word,
     WordKind,
     link,
@@ -118,8 +118,8 @@ class Form:
             raise self.call_site.error(cause)
         self._never = never.split()
         self._nested = {f"${name}": form for name, form in forms.items()}
-        self._compiled: dict[tuple[frozenset[str], MatchPass], Step] = {}
-        self._paths: dict[object, list[tuple[MatchPass, list[MatchedStep]]]] = {}
+        self._compiled: dict[tuple[frozenset[str], MatchPass], Op] = {}
+        self._paths: dict[object, list[tuple[MatchPass, list[MatchedOp]]]] = {}
 
     @staticmethod
     def of_lines(lines: Sequence[DiffLine], option: str, never: str = "") -> Form:
@@ -138,7 +138,7 @@ class Form:
             code = match_pass.of_code(written, member)
             matcher = Matcher(code, to_the_end=self._closes_its_blocks)
             with self.call_site.locating_errors():
-                path = matcher.match(self._first_step(member, match_pass, given), 0, names)
+                path = matcher.match(self._first_op(member, match_pass, given), 0, names)
             if path:
                 match = Match(code, path)
                 _require_no_interference(match, member)
@@ -176,7 +176,7 @@ class Form:
         found = (Match(how.of_code(member.code, member), path) for how, path in self._paths[key])
         return {match.start: match for match in found}
 
-    def _search_in_each_pass(self, member: Member) -> Iterator[tuple[MatchPass, list[MatchedStep]]]:
+    def _search_in_each_pass(self, member: Member) -> Iterator[tuple[MatchPass, list[MatchedOp]]]:
         """Yield the path of each match in a member, with the first pass that finds it."""
         if not any(all(map(member.mentions, version.keywords)) for version in self._versions):
             return
@@ -184,7 +184,7 @@ class Form:
         for match_pass in MatchPass:
             code = match_pass.of_code(member.code, member)
             starts = {at for version in self._versions for at in version.starts_in(code)}
-            matcher, first = Matcher(code), self._first_step(member, match_pass)
+            matcher, first = Matcher(code), self._first_op(member, match_pass)
             paths = list(self._paths_from(matcher, matcher.possible_starts(first, starts), first))
             for path in paths:
                 if (offset := Match(code, path).start) not in offsets:
@@ -228,7 +228,7 @@ class Form:
         statements = sum(line.endswith((";", "{", "}")) for line in self.lines)
         needed = 1 if is_only_candidate else statements // 2 + 1
         matcher = Matcher(MatchPass.RESPELLED.of_code(member.code, member))
-        first = self._first_step(member, MatchPass.RESPELLED)
+        first = self._first_op(member, MatchPass.RESPELLED)
         starts = matcher.code.clause_starts[:-1]
         if needed > 1:  # then the first statement must fit as a whole
             starts = matcher.possible_starts(first, starts)
@@ -243,8 +243,8 @@ class Form:
         return shortened(as_java(line, words_of(line), {}))
 
     def _paths_from(
-        self, matcher: Matcher, starts: Iterable[int], first: Step
-    ) -> Iterator[list[MatchedStep]]:
+        self, matcher: Matcher, starts: Iterable[int], first: Op
+    ) -> Iterator[list[MatchedOp]]:
         for start in sorted(starts):
             with self.call_site.locating_errors():
                 path = matcher.match(first, start)
@@ -272,16 +272,16 @@ class Form:
         changed = [(FormVersion.changed(self.lines, own), each) for each, own in blocks.items()]
         return dict(sorted([*changed, (stock, None)], key=lambda each: each[0].size < stock.size))
 
-    def _first_step(
+    def _first_op(
         self, member: Member, match_pass: MatchPass, given: frozenset[str] = frozenset()
-    ) -> Step:
+    ) -> Op:
         """Compile the form for the matcher. `given` has the holes that are filled in advance."""
         is_shared = match_pass is not MatchPass.RESPELLED or is_spelled_alike_everywhere(
             self._texts, member
         )
         if not (is_shared and (first := self._compiled.get((given, match_pass)))):
             scope = FormScope(named=given)
-            first = self._fork(Step(Word(WordKind.END, ""), scope), scope, member, match_pass)
+            first = self._fork(Op(Word(WordKind.END, ""), scope), scope, member, match_pass)
         if is_shared:
             self._compiled[given, match_pass] = first
         return first
@@ -292,9 +292,9 @@ class Form:
         own = {text for each in self._versions for line in each.lines for text in texts_of(line)}
         return own.union(*(form._texts for form in self._nested.values()))
 
-    def _fork(self, then: Step, outer: FormScope, member: Member, how: MatchPass) -> Step:
-        """A step with one branch for each version of the form. All of them lead to `then`."""
-        fork = Step(Word(WordKind.FORK, ""), outer)
+    def _fork(self, then: Op, outer: FormScope, member: Member, how: MatchPass) -> Op:
+        """An op with one branch for each version of the form. All of them lead to `then`."""
+        fork = Op(Word(WordKind.FORK, ""), outer)
         fork.branches = [
             FormEntry(self, version, outer, partial(self._link, version, then, outer, member, how))
             for version in self._versions
@@ -302,9 +302,9 @@ class Form:
         return fork
 
     def _link(
-        self, version: FormVersion, then: Step, outer: FormScope, member: Member, how: MatchPass
-    ) -> Step:
-        """Compile one version into steps that lead to `then`, and return the first."""
+        self, version: FormVersion, then: Op, outer: FormScope, member: Member, how: MatchPass
+    ) -> Op:
+        """Compile one version into ops that lead to `then`, and return the first."""
         with self.call_site.locating_errors():
             version.require_valid_marks()
         words = version.words_as_written if how is MatchPass.AS_WRITTEN else version.words
@@ -320,10 +320,10 @@ class Form:
             is_changed=version.is_changed,
         )
 
-        def nested(word: Word, following: Step) -> Step:
+        def nested(word: Word, following: Op) -> Op:
             return self._nested[word.text]._fork(following, scope, member, how)
 
-        leave = Step(Word(WordKind.LEAVE, ""), outer, then)
+        leave = Op(Word(WordKind.LEAVE, ""), outer, then)
         return link(how.of_pattern(words, member), scope, leave, nested)
 
 
@@ -381,14 +381,14 @@ def _require_no_interference(match: Match, member: Member) -> None:
 
 
 class Match(Place):
-    def __init__(self, code: Code, path: list[MatchedStep]) -> None:
+    def __init__(self, code: Code, path: list[MatchedOp]) -> None:
         first = next(each.first for each in path if each.has_own_code)
         place = code.between(first, path[-1].stop)
         super().__init__(place.file, place.start, place.end)
         self.code = code
         self.names = path[-1].names
         self._path = path
-        entry = path[0].step
+        entry = path[0].op
         assert isinstance(entry, FormEntry)
         self.form: Form = entry.form
         self._version: FormVersion = entry.version
@@ -426,9 +426,9 @@ class Match(Place):
         entered = []
         enter, leave = WordKind.FORM, WordKind.LEAVE  # looking them up on the enum is slow
         for at, matched in enumerate(self._path):
-            if matched.step.kind is enter:
+            if matched.op.kind is enter:
                 entered.append(at)
-            elif matched.step.kind is leave:
+            elif matched.op.kind is leave:
                 parts.append(Match(self.code, self._path[entered.pop() : at + 1]))
         return parts
 
@@ -440,18 +440,18 @@ class Match(Place):
     @property
     def texts(self) -> set[str]:
         """The words of the pattern that fitted."""
-        return {matched.step.text for matched in self._path}
+        return {matched.op.text for matched in self._path}
 
     @cached_property
-    def _own_words(self) -> list[MatchedStep]:
+    def _own_words(self) -> list[MatchedOp]:
         """What the form's own words matched, and not those of the forms in it."""
         lines = self._version.lines
-        return [t for t in self._path if t.has_own_code and t.step.scope.lines is lines]
+        return [t for t in self._path if t.has_own_code and t.op.scope.lines is lines]
 
     @cached_property
     def own_lines(self) -> list[Place]:
         """The code of each line of the form, without what stands in between."""
-        lines = groupby(self._own_words, key=lambda matched: matched.step.word.line)
+        lines = groupby(self._own_words, key=lambda matched: matched.op.word.line)
         groups = (list(group) for _, group in lines)
         return [self.code.between(group[0].first, group[-1].stop) for group in groups]
 
@@ -469,12 +469,12 @@ class Match(Place):
 
     def at(self, fragment: str) -> Place:
         """The code for the form's first line that contains `fragment`, or else the whole match."""
-        numbers = (matched.step.word.line for matched in self._own_words)
+        numbers = (matched.op.word.line for matched in self._own_words)
         return self.at_line(next((n for n in numbers if fragment in self._version.lines[n]), -1))
 
     def at_line(self, number: int) -> Place:
         """The code that matched this line of the form, or the whole match if none did."""
-        own = [matched for matched in self._own_words if matched.step.word.line == number]
+        own = [matched for matched in self._own_words if matched.op.word.line == number]
         return self.code.between(own[0].first, own[-1].stop) if own else self
 
     def lookalikes_beside(self) -> Iterator[Place]:
@@ -502,10 +502,10 @@ class Match(Place):
         """Yield each use, outside the form's lines, of a local that a change has declared."""
         for part in (part for part in self._parts if part.change):
             for name, line in part._version.new_locals.items():
-                start = next(t.first for t in part._own_words if t.step.word.line == line)
+                start = next(t.first for t in part._own_words if t.op.word.line == line)
                 block_end = max(self.code.outermost(start, len(self.code.words)))
                 uses = Gaps(self.code).uses_of(range(start, block_end), [name], part.names)
-                spelled = (t for t in self._path if t.has_own_code and not t.step.word.is_wildcard)
+                spelled = (t for t in self._path if t.has_own_code and not t.op.word.is_wildcard)
                 for at in sorted(uses - {matched.stop - 1 for matched in spelled}):
                     yield self.code.between(at, at + 1)
 
@@ -522,7 +522,7 @@ class Match(Place):
             change = own[0]
         if self.change:
             return iter(())
-        found = [WordAt(t.step.word, self.code.between(t.first, t.stop)) for t in self._own_words]
+        found = [WordAt(t.op.word, self.code.between(t.first, t.stop)) for t in self._own_words]
         editor = Editor(self.code, self.form.lines, found, self.skipped)
         with self.form.call_site.locating_errors():
             blocks = change.blocks(self.form.lines)

@@ -12,9 +12,9 @@ from patcher.commits.hunk import BOUNDARIES, Hunk
 from patcher.java import Member, Place, Unrecognised
 from patcher.java.tokens import Code, Token, is_name
 from patcher.matching.expressions import Expressions
-from patcher.matching.matcher import MatchedStep, Matcher
+from patcher.matching.matcher import MatchedOp, Matcher
 from patcher.matching.mismatch import Mismatch, nearest_mismatch
-from patcher.matching.pattern import FormScope, Step, Word, WordKind, link
+from patcher.matching.pattern import FormScope, Op, Word, WordKind, link
 from patcher.matching.spellings import MatchPass, respell
 from patcher.matching.tolerances import make_declarations_exact, make_exact
 from patcher.matching.versions import required_names
@@ -30,7 +30,7 @@ class Fit(NamedTuple):
     code: Code
     view: Code
     """The code as the matcher read it, which may be respelled."""
-    path: list[MatchedStep]
+    path: list[MatchedOp]
 
     @property
     def indexes(self) -> range:
@@ -47,13 +47,13 @@ class Fit(NamedTuple):
 
     def tokens(self) -> list[Token]:
         """For each word of the form, one token with the code that stands for it, or empty."""
-        if self.path[0].step.scope.is_exact:
+        if self.path[0].op.scope.is_exact:
             return self.code.tokens[self.indexes.start : self.indexes.stop]
         places: dict[int, list[Place]] = {}
         for matched in self.path:
             place = self.view.between(matched.first, matched.stop) if matched.has_own_code else None
             if place and place.text:
-                places.setdefault(matched.step.word.position, []).append(place)
+                places.setdefault(matched.op.word.position, []).append(place)
         found = []
         start = self.place.end
         for position in reversed(range(len(self.hunk.form(self.is_done).words))):
@@ -118,10 +118,10 @@ class FitSearch:
 
     def _fits_at(self, matcher: Matcher, match_pass: MatchPass, starts: Iterable[int]) -> list[Fit]:
         by_end: dict[int, Fit] = {}
-        # Only the spellings depend on the member, so the other steps can be shared.
+        # Only the spellings depend on the member, so the other ops can be shared.
         member = self._member if match_pass is MatchPass.RESPELLED else None
         for start in sorted(starts):
-            first = _first_step(self._hunk, self._is_done, match_pass, member)
+            first = _first_op(self._hunk, self._is_done, match_pass, member)
             if path := matcher.match(first, start):
                 fit = Fit(self._hunk, self._is_done, self._member.code, matcher.code, path)
                 by_end[fit.indexes.stop] = fit  # of those that end together, the shortest
@@ -136,14 +136,14 @@ class FitSearch:
         ]
         for matched in (matched for matched in fit.path if matched.is_skipped):
             # Up to two words may come first: the `final` or `Assert .` that the code lacks.
-            is_at_a_gap = any(0 <= matched.step.word.position - gap <= 2 for gap in gaps)
+            is_at_a_gap = any(0 <= matched.op.word.position - gap <= 2 for gap in gaps)
             if is_at_a_gap and not _is_harmless(fit.view.words[matched.first : matched.stop]):
                 return True
         return False
 
 
 @lru_cache(maxsize=4096)
-def _first_step(hunk: Hunk, is_done: bool, match_pass: MatchPass, member: Member | None) -> Step:
+def _first_op(hunk: Hunk, is_done: bool, match_pass: MatchPass, member: Member | None) -> Op:
     if match_pass is MatchPass.AS_WRITTEN:
         return link(_literal_words(hunk.form(is_done).words), FormScope(is_exact=True))
     pattern = match_pass.of_pattern(_exact_where_changed(hunk, is_done), member)

@@ -62,7 +62,7 @@ def _where_to_compare(own: list[str], longest: Match, miss: Mismatch | None) -> 
     The matcher knows what does not matter, so its mismatch is best, if it got past a statement.
     Otherwise all there is to go by is the longest sequence of words that the two share.
     """
-    reached = miss.step.word.position if miss else 0
+    reached = miss.op.word.position if miss else 0
     statement_end = max((at for at in range(reached) if own[at] in BOUNDARIES), default=0)
     if miss and any(map(is_name, own[:statement_end])):
         leads_there = longest.a <= statement_end < longest.a + longest.size

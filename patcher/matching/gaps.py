@@ -5,7 +5,7 @@ from operator import and_
 
 from patcher.java import Unrecognised
 from patcher.java.tokens import ASSIGNMENTS, Code, is_name
-from patcher.matching.pattern import FormScope, Names, Step, WordKind
+from patcher.matching.pattern import FormScope, Names, Op, WordKind
 
 _NO_TEXT = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
 _THROWS = frozenset(["throw", "fail"])
@@ -30,21 +30,21 @@ class Gaps:
         if self._work_left < 0:
             raise Unrecognised(self._code.place, "too many statements here look alike to tell")
 
-    def past_statement(self, step: Step, at: int, names: Names) -> int | None:
-        """The index after the statement at `at`. None if it may not be skipped before `step`."""
+    def past_statement(self, op: Op, at: int, names: Names) -> int | None:
+        """The index after the statement at `at`. None if it may not be skipped before `op`."""
         stop = self._code.past_statement(at)
         if stop is None:
             return None
-        takes_any = step.kind is WordKind.GAP and step.text.startswith("... any")
-        if takes_any and step.next and step.next.text == "}":
+        takes_any = op.kind is WordKind.GAP and op.text.startswith("... any")
+        if takes_any and op.next and op.next.text == "}":
             while following := self._code.past(stop):  # the rest of the block, in one go
                 stop = following
         statement = range(at, stop)
         self.spend(len(statement))
-        if self.resembles(statement, step.scope.other_lines.get(step.word.line, ()), names):
+        if self.resembles(statement, op.scope.other_lines.get(op.word.line, ()), names):
             return None
-        if step.kind is WordKind.GAP:
-            excluded = step.text.removesuffix(")").partition("not(")[2].split()
+        if op.kind is WordKind.GAP:
+            excluded = op.text.removesuffix(")").partition("not(")[2].split()
             if self.uses(statement, excluded, names):
                 return None
             if takes_any:
@@ -53,7 +53,7 @@ class Gaps:
         else:
             may_throw = not _THROWS.isdisjoint(self._words[at:stop])
             is_harmless = not may_throw and not self.uses(statement, names, names)
-        if is_harmless and self.only_reads(statement, step.scope, names):
+        if is_harmless and self.only_reads(statement, op.scope, names):
             return None if self._jumps(statement) else stop
         return None
 

@@ -1,4 +1,4 @@
-"""The matcher: follow a pattern's steps through a member's tokens, and back up where they fail."""
+"""The matcher: follow a pattern's ops through a member's tokens, and back up where they fail."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from patcher.java.names import simple_name
 from patcher.java.tokens import STATEMENT_ENDS, Code, is_name
 from patcher.matching.expressions import Expressions, header_annotations
 from patcher.matching.gaps import Gaps
-from patcher.matching.pattern import FormEntry, Names, Step, WordKind
+from patcher.matching.pattern import FormEntry, Names, Op, WordKind
 
 # Looking these up on the enum would take a third of the matcher's time.
 _END = WordKind.END
@@ -23,14 +23,14 @@ _OPENERS = ("(", "[", ",", "=", ":", "return")
 _CLOSERS = (")", "]", ",", ";", "(")
 
 
-class MatchedStep(NamedTuple):
-    """A step and the tokens that it matched or passed over. `previous` links them into a path."""
+class MatchedOp(NamedTuple):
+    """An op and the tokens that it matched or passed over. `previous` links them into a path."""
 
-    step: Step
+    op: Op
     first: int
     stop: int
     names: Names
-    previous: MatchedStep | None
+    previous: MatchedOp | None
     is_skipped: bool = False
 
     @property
@@ -39,12 +39,12 @@ class MatchedStep(NamedTuple):
 
 
 class SearchState(NamedTuple):
-    """A point in the search: `step` is to be matched at the token `at`."""
+    """A point in the search: `op` is to be matched at the token `at`."""
 
-    step: Step
+    op: Op
     at: int
     names: Names
-    path: MatchedStep | None
+    path: MatchedOp | None
     must_skip: bool = False
     """Whether the search goes on by passing over the statement at this index."""
 
@@ -58,12 +58,12 @@ class Matcher:
         """Each point at which the pattern and the code differed."""
         self._words = code.words
         self._untried: list[SearchState] = []
-        self._tried: set[tuple[Step, int, frozenset[tuple[str, str]]]] = set()
+        self._tried: set[tuple[Op, int, frozenset[tuple[str, str]]]] = set()
 
     def match(
-        self, first: Step, start: int = 0, names: Names | None = None
-    ) -> list[MatchedStep] | None:
-        """The steps of the first match that begins at the token `start`. None if there is none."""
+        self, first: Op, start: int = 0, names: Names | None = None
+    ) -> list[MatchedOp] | None:
+        """The ops of the first match that begins at the token `start`. None if there is none."""
         self._untried = [SearchState(first, start, names or {}, None)]
         self._tried.clear()
         while self._untried:
@@ -75,144 +75,142 @@ class Matcher:
                 return _path_to(last)
         return None
 
-    def possible_starts(self, step: Step, starts: Iterable[int]) -> list[int]:
-        """The indexes among `starts` whose token could begin a match from `step`."""
-        tokens = step.first_tokens
+    def possible_starts(self, op: Op, starts: Iterable[int]) -> list[int]:
+        """The indexes among `starts` whose token could begin a match from `op`."""
+        tokens = op.first_tokens
         return [start for start in starts if tokens is None or self._words[start] in tokens]
 
-    def _follow(self, state: SearchState) -> MatchedStep | None:
-        """Run to the pattern's end and return the last step, or None. Queues each alternative."""
-        step, at, names, path, _ = state
+    def _follow(self, state: SearchState) -> MatchedOp | None:
+        """Run to the pattern's end and return the last op, or None. Queues each alternative."""
+        op, at, names, path, _ = state
         words = self._words
-        while step.kind is not _END:
-            # Most steps are a known token inside a statement, which leaves nothing to choose.
-            known = step.text if step.is_token else None
-            if step.kind is _NAME:
-                known = names.get(step.text)
+        while op.kind is not _END:
+            # Most ops are a known token inside a statement, which leaves nothing to choose.
+            known = op.text if op.is_token else None
+            if op.kind is _NAME:
+                known = names.get(op.text)
             if known == words[at] and known != "@" and words[at - 1] not in STATEMENT_ENDS:
-                path = MatchedStep(step, at, at + 1, names, path)
-                assert step.next
-                step, at = step.next, at + 1
+                path = MatchedOp(op, at, at + 1, names, path)
+                assert op.next
+                op, at = op.next, at + 1
                 continue
-            if step.branches:
-                step, *others = step.branches
+            if op.branches:
+                op, *others = op.branches
                 self._untried += [SearchState(other, at, names, path) for other in reversed(others)]
                 continue
-            if isinstance(step, FormEntry):
-                path = MatchedStep(step, at, at, names, path)
-                step = step.enter()
+            if isinstance(op, FormEntry):
+                path = MatchedOp(op, at, at, names, path)
+                op = op.enter()
                 continue
-            if step.kind is _SKIP:
-                self._skip_ahead(SearchState(step, at, names, path))
+            if op.kind is _SKIP:
+                self._skip_ahead(SearchState(op, at, names, path))
                 return None
 
-            if step.kind is _LEAVE:
-                path = MatchedStep(step, at, at, names, path)
-                names = {hole: name for hole, name in names.items() if hole in step.scope.named}
-                if self._was_tried(step, at, names):
+            if op.kind is _LEAVE:
+                path = MatchedOp(op, at, at, names, path)
+                names = {hole: name for hole, name in names.items() if hole in op.scope.named}
+                if self._was_tried(op, at, names):
                     return None
-            elif matched := self._match_one(step, at, names, path):
+            elif matched := self._match_one(op, at, names, path):
                 path = matched
                 at = matched.stop
                 names = matched.names
             else:
-                self.dead_ends.append(SearchState(step, at, names, path))
+                self.dead_ends.append(SearchState(op, at, names, path))
                 return None
-            assert step.next
-            step = step.next
+            assert op.next
+            op = op.next
         is_cut_short = self._to_the_end and self._words[at] != ""
         return None if is_cut_short else path
 
-    def _match_one(
-        self, step: Step, at: int, names: Names, path: MatchedStep | None
-    ) -> MatchedStep | None:
+    def _match_one(self, op: Op, at: int, names: Names, path: MatchedOp | None) -> MatchedOp | None:
         """Match one token, hole or gap, or return None. A gap begins empty, and grows later."""
         start = at
-        if not step.scope.is_exact:
+        if not op.scope.is_exact:
             if self._words[at - 1] in STATEMENT_ENDS and self._words[at] != "}":
-                self._untried.append(SearchState(step, at, names, path, must_skip=True))
-            if self._words[at] == "@" and (stop := self._past_annotation(step, at)):
-                skipped = MatchedStep(step, at, stop, names, path, is_skipped=True)
-                self._untried.append(SearchState(step, stop, names, skipped))
-            if self._words[at] == "final" and _ignores_final(step):
+                self._untried.append(SearchState(op, at, names, path, must_skip=True))
+            if self._words[at] == "@" and (stop := self._past_annotation(op, at)):
+                skipped = MatchedOp(op, at, stop, names, path, is_skipped=True)
+                self._untried.append(SearchState(op, stop, names, skipped))
+            if self._words[at] == "final" and _ignores_final(op):
                 start += 1
-        if step.is_token:
-            is_same = self._words[start] == step.text
-            return MatchedStep(step, at, start + 1, names, path) if is_same else None
-        if step.kind is _GAP:
-            return MatchedStep(step, at, at, names, path)
+        if op.is_token:
+            is_same = self._words[start] == op.text
+            return MatchedOp(op, at, start + 1, names, path) if is_same else None
+        if op.kind is _GAP:
+            return MatchedOp(op, at, at, names, path)
 
-        fits = [MatchedStep(step, at, *filling, path) for filling in self._fill(step, start, names)]
-        assert step.next
-        self._untried += [SearchState(step.next, f.stop, f.names, f) for f in reversed(fits[1:])]
+        fits = [MatchedOp(op, at, *filling, path) for filling in self._fill(op, start, names)]
+        assert op.next
+        self._untried += [SearchState(op.next, f.stop, f.names, f) for f in reversed(fits[1:])]
         return fits[0] if fits else None
 
-    def _past_annotation(self, step: Step, at: int) -> int | None:
+    def _past_annotation(self, op: Op, at: int) -> int | None:
         """The index after the annotation at `at`. None if the pattern may not ignore it."""
         if not (tokens := header_annotations(self.code).get(at)):
             return None
         name = "".join(self._words[at + 1 : tokens.stop]).partition("(")[0]
-        return tokens.stop if step.scope.ignores_annotation(simple_name(name)) else None
+        return tokens.stop if op.scope.ignores_annotation(simple_name(name)) else None
 
     def _past_statement(self, state: SearchState) -> SearchState | None:
         """The state after passing over one statement. None if that is not allowed."""
-        step, at, names, path, _ = state
-        if step.kind is not _GAP and _is_behind_gap(path, at):
+        op, at, names, path, _ = state
+        if op.kind is not _GAP and _is_behind_gap(path, at):
             return None
-        if self._was_tried(step, at, names):
+        if self._was_tried(op, at, names):
             return None
-        if stop := self.gaps.past_statement(step, at, names):
-            skipped = MatchedStep(step, at, stop, names, path, is_skipped=True)
-            return SearchState(step, stop, names, skipped)
+        if stop := self.gaps.past_statement(op, at, names):
+            skipped = MatchedOp(op, at, stop, names, path, is_skipped=True)
+            return SearchState(op, stop, names, skipped)
         return None
 
     def _skip_ahead(self, state: SearchState) -> None:
         """For `@@`, queue each later statement, up to one that assigns a variable of the form."""
-        step, at, names, path, _ = state
-        if self._was_tried(step, at, names):
+        op, at, names, path, _ = state
+        if self._was_tried(op, at, names):
             return
         end = len(self._words) - 1
-        assignment = self.gaps.first_assignment(range(at, end), step.scope, names)
-        assert step.next
+        assignment = self.gaps.first_assignment(range(at, end), op.scope, names)
+        assert op.next
         later = [start for start in self.code.clause_starts if at <= start <= (assignment or end)]
         # The last is tried in any case, so that a mismatch can name what stopped the skip.
-        starts = [*self.possible_starts(step.next, later[:-1]), *later[-1:]]
-        skipped = MatchedStep(step, at, at, names, path)
-        self._untried += [SearchState(step.next, to, names, skipped) for to in reversed(starts)]
+        starts = [*self.possible_starts(op.next, later[:-1]), *later[-1:]]
+        skipped = MatchedOp(op, at, at, names, path)
+        self._untried += [SearchState(op.next, to, names, skipped) for to in reversed(starts)]
 
-    def _was_tried(self, step: Step, at: int, names: Names) -> bool:
+    def _was_tried(self, op: Op, at: int, names: Names) -> bool:
         """Whether the search has been at this point before, and so failed. Records the visit."""
-        point = step, at, frozenset(names.items())
+        point = op, at, frozenset(names.items())
         if point in self._tried:
             return True
         self._tried.add(point)
         return False
 
-    def _fill(self, step: Step, at: int, names: Names) -> Iterator[tuple[int, Names]]:
+    def _fill(self, op: Op, at: int, names: Names) -> Iterator[tuple[int, Names]]:
         """Yield each way to fill a hole or a message: where it ends, and the names after that."""
-        if step.kind is _NAME:
-            yield from self._fill_name(step, at, names)
-        elif step.kind is _WILDCARD:
-            yield from self._fill_wildcard(step, at, names)
+        if op.kind is _NAME:
+            yield from self._fill_name(op, at, names)
+        elif op.kind is _WILDCARD:
+            yield from self._fill_wildcard(op, at, names)
         elif stop := self.gaps.past_message(at):
             yield stop, names
 
-    def _fill_name(self, step: Step, at: int, names: Names) -> Iterator[tuple[int, Names]]:
+    def _fill_name(self, op: Op, at: int, names: Names) -> Iterator[tuple[int, Names]]:
         """If the name hole fits the token, the next index and the bound names."""
-        hole = step.text
+        hole = op.text
         word = self._words[at]
         if names.get(hole) == word or (hole == "$_" and is_name(word)):
             yield at + 1, names
         elif hole not in names and is_name(word):
             holders = {other for other, name in names.items() if name == word}
             # Java lets two locals share a name only where neither is in the other's scope.
-            if not holders or holders | {hole} <= step.scope.declared():
+            if not holders or holders | {hole} <= op.scope.declared():
                 yield at + 1, {**names, hole: word}
 
-    def _fill_wildcard(self, step: Step, at: int, names: Names) -> Iterator[tuple[int, Names]]:
+    def _fill_wildcard(self, op: Op, at: int, names: Names) -> Iterator[tuple[int, Names]]:
         """For each way to fill the wildcard, the next index and the bound names."""
-        hole = step.text
-        for stop in self._wildcard_ends(step, at, names):
+        hole = op.text
+        for stop in self._wildcard_ends(op, at, names):
             if not hole.startswith("$$$") and not self._is_an_operand(at, stop):
                 continue
             if hole.endswith("$_"):
@@ -222,18 +220,18 @@ class Matcher:
             if names.get(hole, text) == text:
                 yield stop, {**names, hole: text}
 
-    def _wildcard_ends(self, step: Step, start: int, names: Names) -> Iterator[int]:
+    def _wildcard_ends(self, op: Op, start: int, names: Names) -> Iterator[int]:
         """Yield the indexes where an expression or a list could end, the nearest first."""
         words = self._words
-        is_list = step.text.startswith("$$$")
-        follower = step.next.text if step.next and step.next.is_token else None
+        is_list = op.text.startswith("$$$")
+        follower = op.next.text if op.next and op.next.is_token else None
         if is_list and follower in (None, words[start]):
             yield start
         at = checked = start
         while not self._ends_wildcard(at, is_list) and (stop := self._past_in_wildcard(at)):
             at = stop
             if follower in (None, words[stop]):
-                if not self.gaps.only_reads(range(checked, stop), step.scope, names):
+                if not self.gaps.only_reads(range(checked, stop), op.scope, names):
                     break
                 checked = stop
                 yield stop
@@ -260,22 +258,22 @@ class Matcher:
         return Expressions(self._words[:-1])
 
 
-def _ignores_final(step: Step) -> bool:
-    return step.text != "final" and step.kind is not _WILDCARD and not step.word.bars_final
+def _ignores_final(op: Op) -> bool:
+    return op.text != "final" and op.kind is not _WILDCARD and not op.word.bars_final
 
 
-def _is_behind_gap(path: MatchedStep | None, at: int) -> bool:
+def _is_behind_gap(path: MatchedOp | None, at: int) -> bool:
     """Whether a gap or an `@@` ends at this token. It alone decides what is passed over."""
-    while path and path.step.kind is not _SKIP:
+    while path and path.op.kind is not _SKIP:
         if path.first != at:
             return False
-        if path.step.kind is _GAP:
+        if path.op.kind is _GAP:
             return True
         path = path.previous
     return path is not None
 
 
-def _path_to(last: MatchedStep) -> list[MatchedStep]:
+def _path_to(last: MatchedOp) -> list[MatchedOp]:
     path = [last]
     while earlier := path[-1].previous:
         path.append(earlier)

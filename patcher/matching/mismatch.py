@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from patcher.java import Member, Place, Unrecognised
 from patcher.java.tokens import STATEMENT_ENDS, Code, Words, is_name
-from patcher.matching.matcher import MatchedStep, Matcher, SearchState
+from patcher.matching.matcher import MatchedOp, Matcher, SearchState
 from patcher.matching.pattern import (
     Names,
-    Step,
+    Op,
     Word,
     WordKind,
     ends_statement,
@@ -38,7 +38,7 @@ class Mismatch(NamedTuple):
     """The share of the expected line's words that the statement has; 0 if under half."""
     at: int
     """The statement's first token."""
-    step: Step
+    op: Op
     names: Names
 
     @property
@@ -53,9 +53,9 @@ class Mismatch(NamedTuple):
 
     @property
     def nearness(self) -> tuple[float, ...]:
-        """A sort key: the progress, and in a tie a step that the stock form requires."""
-        is_stock = not self.step.scope.is_changed
-        is_required = not self.step.is_optional
+        """A sort key: the progress, and in a tie an op that the stock form requires."""
+        is_stock = not self.op.scope.is_changed
+        is_required = not self.op.is_optional
         return *self.progress, self.at, is_stock, is_required
 
 
@@ -68,7 +68,7 @@ def nearest_mismatch(matcher: Matcher, fewest_statements: int = 0) -> Mismatch |
     return max(furthest, key=lambda mismatch: mismatch.nearness, default=None)
 
 
-def _statements_in(path: MatchedStep | None, counted: dict[int, int]) -> int:
+def _statements_in(path: MatchedOp | None, counted: dict[int, int]) -> int:
     """The number of statements that a path matched. `counted` caches shared beginnings."""
     uncounted = []
     while path and id(path) not in counted:
@@ -82,8 +82,8 @@ def _statements_in(path: MatchedStep | None, counted: dict[int, int]) -> int:
     return count
 
 
-def _ends_a_statement(matched: MatchedStep) -> bool:
-    return matched.has_own_code and matched.step.text in STATEMENT_ENDS
+def _ends_a_statement(matched: MatchedOp) -> bool:
+    return matched.has_own_code and matched.op.text in STATEMENT_ENDS
 
 
 def _mismatch(code: Code, state: SearchState, statements: int) -> Mismatch:
@@ -101,22 +101,22 @@ def _mismatch(code: Code, state: SearchState, statements: int) -> Mismatch:
         tokens if tokens >= _FEWEST_TOKENS else 0,
         likeness if likeness >= _LEAST_LIKENESS else 0,
         clause.start,
-        state.step,
+        state.op,
         state.names,
     )
 
 
 def _share_of_expected_words(state: SearchState, found: Sequence[str]) -> float:
-    words = _statement_in_line(state.step)
+    words = _statement_in_line(state.op)
     known = (word for word in words if word.kind is WordKind.JAVA or word.text in state.names)
     expected = {state.names.get(word.text, word.text) for word in known} - {"(", ")", ".", "{", ";"}
     return len(expected.intersection(found)) / len(expected) if any(map(is_name, expected)) else 0
 
 
-def _statement_in_line(step: Step) -> list[Word]:
-    """The words of a step's line or, if that has several statements, of the step's own."""
-    lines = step.scope.lines
-    return _statement_at(lines[step.word.line] if lines else "", step.word.position)
+def _statement_in_line(op: Op) -> list[Word]:
+    """The words of an op's line or, if that has several statements, of the op's own."""
+    lines = op.scope.lines
+    return _statement_at(lines[op.word.line] if lines else "", op.word.position)
 
 
 @cache  # a mismatch is looked for at thousands of dead ends, which share a few lines
@@ -154,8 +154,8 @@ def _found_statement(code: Code, mismatch: Mismatch) -> Place:
 
 
 def _expected_statement(mismatch: Mismatch) -> str:
-    lines = mismatch.step.scope.lines
-    first = last = mismatch.step.word.line
+    lines = mismatch.op.scope.lines
+    first = last = mismatch.op.word.line
     while first > 0 and not ends_statement(lines[first - 1]):
         first -= 1
     while last + 1 < len(lines) and not ends_statement(lines[last]):
@@ -163,7 +163,7 @@ def _expected_statement(mismatch: Mismatch) -> str:
     if first < last:
         line = " ".join(lines[first : last + 1])
         return as_java(line, words_of(line), mismatch.names)
-    return as_java(lines[first], _statement_in_line(mismatch.step), mismatch.names)
+    return as_java(lines[first], _statement_in_line(mismatch.op), mismatch.names)
 
 
 def as_java(line: str, words: Sequence[Word], names: Names) -> str:

@@ -1,4 +1,4 @@
-"""A pattern's words, and the steps that the matcher follows through them.
+"""A pattern's words, and the ops that the matcher follows through them.
 
 `patcher.form` describes the syntax.
 """
@@ -42,7 +42,7 @@ class WordKind(Enum):
     FORK = auto()
     """A mark of `(| a | b |)`, `(? a ?)` or `(* a *)`."""
     FORM = auto()
-    """A nested form's name. As a step, it enters one version of a form."""
+    """A nested form's name. As an op, it enters one version of a form."""
     LEAVE = auto()
     END = auto()
 
@@ -94,13 +94,13 @@ class FormScope(NamedTuple):
     """Whether this is the form as a fix leaves it."""
 
 
-class Step:
+class Op:
     """One thing to match. Then comes `next` or, at a fork, any of the `branches`."""
 
-    branches: Sequence[Step] = ()
+    branches: Sequence[Op] = ()
     is_optional = False
 
-    def __init__(self, word: Word, scope: FormScope, next: Step | None = None) -> None:
+    def __init__(self, word: Word, scope: FormScope, next: Op | None = None) -> None:
         self.word = word
         self.kind = word.kind
         self.text = word.text
@@ -110,29 +110,29 @@ class Step:
 
     @cached_property
     def first_tokens(self) -> frozenset[str] | None:
-        """The tokens that code can begin with to fit from this step. None means any token."""
+        """The tokens that code can begin with to fit from this op. None means any token."""
         if self.is_token:
             return frozenset([self.text, "final", "@"])
         following = [self.enter()] if isinstance(self, FormEntry) else self.branches
         if self.text == "*)":  # it leads back to itself
             return None
-        options = [step.first_tokens for step in following]
+        options = [op.first_tokens for op in following]
         if not options or None in options:
             return None
         return frozenset().union(*filter(None, options))
 
 
-class FormEntry(Step):
-    """The step into one version of a form, which is compiled only if the code gets that far."""
+class FormEntry(Op):
+    """The op into one version of a form, which is compiled only if the code gets that far."""
 
     def __init__(
-        self, form: Any, version: Any, outer: FormScope, compile: Callable[[], Step]
+        self, form: Any, version: Any, outer: FormScope, compile: Callable[[], Op]
     ) -> None:
         super().__init__(Word(WordKind.FORM, ""), outer)
         self.form, self.version = form, version
-        self._compile: Callable[[], Step] | None = compile
+        self._compile: Callable[[], Op] | None = compile
 
-    def enter(self) -> Step:
+    def enter(self) -> Op:
         if self._compile:
             self.next, self._compile = self._compile(), None  # it holds on to a whole file
         assert self.next
@@ -209,32 +209,32 @@ def _kind(text: str) -> WordKind:
 def link(
     words: Sequence[Word],
     scope: FormScope,
-    then: Step | None = None,
-    nested: Callable[[Word, Step], Step] | None = None,
-) -> Step:
-    """Chain words into steps that lead to `then`, or to the end, and return the first step.
+    then: Op | None = None,
+    nested: Callable[[Word, Op], Op] | None = None,
+) -> Op:
+    """Chain words into ops that lead to `then`, or to the end, and return the first op.
 
-    `nested` compiles a nested form, given its name and the step that follows it.
+    `nested` compiles a nested form, given its name and the op that follows it.
     """
-    step = then or Step(Word(WordKind.END, ""), scope)
-    groups: list[tuple[Step, Step]] = []  # of each open group: its fork, and its branches' end
+    op = then or Op(Word(WordKind.END, ""), scope)
+    groups: list[tuple[Op, Op]] = []  # of each open group: its fork, and its branches' end
     form, mark = WordKind.FORM, WordKind.FORK  # looking them up on the enum is slow
     for word in reversed(words):
         if word.kind is form and nested:
-            step = nested(word, step)
+            op = nested(word, op)
         elif word.kind is not mark:
-            step = Step(word, scope, step)
+            op = Op(word, scope, op)
             if groups:
-                step.is_optional = any(fork.text != "|)" for fork, _ in groups)
+                op.is_optional = any(fork.text != "|)" for fork, _ in groups)
         elif word.text.endswith(")"):
-            fork = Step(word, scope)
+            fork = Op(word, scope)
             if word.text != "|)":  # the group may be left out
-                fork.branches = [step]
+                fork.branches = [op]
             if word.text == "*)":  # it repeats
-                step = fork
-            groups.append((fork, step))
+                op = fork
+            groups.append((fork, op))
         else:
             fork, branch_end = groups[-1]
-            fork.branches = [step, *fork.branches]
-            step = branch_end if word.text == "|" else groups.pop()[0]
-    return step
+            fork.branches = [op, *fork.branches]
+            op = branch_end if word.text == "|" else groups.pop()[0]
+    return op
