@@ -21,7 +21,8 @@ from patcher.java.tokens import logical_lines, words
 from patcher.rewrite import FileChange, Rewrite, Source, judge_files, rewrite_all
 from patcher.rule import State
 
-# Lines of code on each side of a change. Few fit more versions; more tell similar places apart.
+# How many lines of context a hunk gets, tried in this order. Less context fits more versions of
+# the code, and more context tells similar places apart.
 _CONTEXTS = (2, 3, 5, 8, 13, 100_000)
 
 
@@ -240,8 +241,8 @@ def _rewrites(diff: _MemberDiff, context: int, unit: str) -> Iterator[Rewrite]:
             new = range(above.new.start, new.stop)
         regions.append(RangePair(old, new))
     for old, new in regions:
-        forms = [diff.old[old.start : old.stop], diff.new[new.start : new.stop]]
-        before, after = _at_the_margin(forms, unit)
+        sides = [diff.old[old.start : old.stop], diff.new[new.start : new.stop]]
+        before, after = _at_the_margin(sides, unit)
         yield diff.rewrite._replace(before=before, after=after)
 
 
@@ -260,9 +261,9 @@ def _context_length(lines: Iterable[str], context: int) -> int:
     return taken
 
 
-def _at_the_margin(forms: list[list[str]], unit: str) -> list[str]:
+def _at_the_margin(sides: list[list[str]], unit: str) -> list[str]:
     """The texts, moved to the left margin and indented by two spaces a level."""
-    indents = (indentation(line) for form in forms for line in form if line.strip())
+    indents = (indentation(line) for side in sides for line in side if line.strip())
     margin = min(indents, key=len, default="")
 
     def moved(logical_line: str) -> str:
@@ -274,7 +275,7 @@ def _at_the_margin(forms: list[list[str]], unit: str) -> list[str]:
         lines = [first.removeprefix(own), *(line.removeprefix(common) for line in rest)]
         return "".join((indent + line if line.strip() else "") + "\n" for line in lines)
 
-    return ["".join(map(moved, form)) for form in forms]
+    return ["".join(map(moved, side)) for side in sides]
 
 
 def _require_same_result(change: FileChange, old: JavaFile, new: JavaFile) -> None:

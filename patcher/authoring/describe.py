@@ -26,7 +26,7 @@ def described(rewrites: Sequence[Rewrite], old: JavaFile, new: JavaFile) -> list
         found = [site for site in (was, now) if isinstance(site, FoundSite)]
         elsewhere: dict[str, list[Place]] = {}
         for site in found:
-            elsewhere |= repeats[site.member].of_other_form(site.rewrite, site.fit)
+            elsewhere |= repeats[site.member].of_other_side(site.rewrite, site.fit)
         old_locals = _locals(was)
         new_locals = _locals(now)
         source = Source(

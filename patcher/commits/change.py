@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from patcher.commits import guard, headers
-from patcher.commits.edit import add_member, has_own_comments, remove_member, switch_form
+from patcher.commits.edit import add_member, has_own_comments, remove_member, switch_side
 from patcher.commits.find import FoundSite, MissingSite, Site, find_sites, member_above
 from patcher.commits.model import FileChange, Rewrite, Source, code_rewrites
 from patcher.edit import Edit, in_order, splice
@@ -92,17 +92,17 @@ def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit
         with suppress(Unrecognised):
             (site,) = find_sites(file, [plain])
             if isinstance(site, FoundSite) and has_own_comments(site.fit):
-                yield from switch_form(site.fit)
+                yield from switch_side(site.fit)
 
 
 def _switch_site(site: Site, added: Sequence[FoundSite] = ()) -> Iterator[Edit]:
-    """The edits that give a site its other form. `added` are the new members that are there."""
+    """The edits that give a site its other side. `added` are the new members that are there."""
     if isinstance(site, MissingSite):
         yield _insert_member(site, added)
     elif site.rewrite.is_whole:
         yield remove_member(site.member, site.fit)
     else:
-        yield from switch_form(site.fit)
+        yield from switch_side(site.fit)
 
 
 def _insert_member(site: MissingSite, added: Sequence[FoundSite]) -> Edit:

@@ -31,8 +31,8 @@ class Repeats:
         words = self._member.code.words
         return TokenSearch([words[at] for at in self._token_indexes])
 
-    def of_other_form(self, rewrite: Rewrite, fit: Fit) -> dict[str, list[Place]]:
-        """Each statement that only the other form has, as the source wrote it, and its places."""
+    def of_other_side(self, rewrite: Rewrite, fit: Fit) -> dict[str, list[Place]]:
+        """Each statement that only the other side has, as the source wrote it, and its places."""
         if rewrite.is_whole:
             return {}
         in_source = rewrite.hunk.statements(not fit.is_done)
@@ -65,7 +65,7 @@ def _indexes_without_this(words: Sequence[str]) -> list[int]:
 def copies(
     file: JavaFile, rewrite: Rewrite, is_done: bool, *, besides: Collection[Member]
 ) -> Iterator[Member]:
-    """The members that have a form's code under any local names, and a whole method's overloads."""
+    """The members that have a side's code under any local names, and a whole method's overloads."""
     wanted = distinctive_tokens(rewrite, is_done) if rewrite.member else []
     declarations = read_declarations([*rewrite.locals(False), *rewrite.locals(True)])
     free = {each.name for each in declarations}
@@ -85,8 +85,8 @@ def copies(
 
 
 def distinctive_tokens(rewrite: Rewrite, is_done: bool) -> list[str]:
-    """A form's tokens without the member's head. Empty if too few to recognise the code by."""
-    words = rewrite.hunk.form(is_done).words
+    """A side's tokens without the member's head. Empty if too few to recognise the code by."""
+    words = rewrite.hunk.side(is_done).words
     if "{" in words:
         body = words.index("{")
         if rewrite.short_name in words[:body]:

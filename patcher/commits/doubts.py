@@ -44,7 +44,7 @@ def depth(site: FoundSite) -> int:
     """The number of blocks around the first line that changes."""
     hunk = site.fit.hunk
     first_changed = hunk.changed_lines[0].indexes(site.is_done).start
-    context = hunk.form(site.is_done).words[:first_changed]
+    context = hunk.side(site.is_done).words[:first_changed]
     above = Place(site.member.file, site.member.start, site.fit.place.start).skeleton
     return above.count("{") - above.count("}") + context.count("{") - context.count("}")
 
@@ -73,8 +73,8 @@ def _require_no_hidden_name(site: FoundSite, source: Source) -> None:
 
 
 def _require_no_new_repeat(site: FoundSite, source: Source, repeats: Repeats) -> None:
-    """Raise Unmatched if the member has the other form's statements more often than it had."""
-    for statement, places in repeats.of_other_form(site.rewrite, site.fit).items():
+    """Raise Unmatched if the member has the other side's statements more often than it had."""
+    for statement, places in repeats.of_other_side(site.rewrite, site.fit).items():
         if len(places) > source.repeats.get(statement, 0):
             difference = f"did not expect {_old_or_new(site)} `{quote(places[-1])}` here"
             raise Unmatched(site.rewrite, places[-1], difference)

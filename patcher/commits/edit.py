@@ -1,4 +1,4 @@
-"""The text edits that give a site its other form, however the file lays it out.
+"""The text edits that give a site its other side, however the file lays it out.
 
 They go line by line, so the lines around the change stay as the file has them. The change's own
 comments go and come with it; any others are the user's, and stay.
@@ -30,13 +30,13 @@ _MOVED_BY_RESPELLING = ("<", ">", "<=", ">=", "!", "==", "false")
 _JAVADOC = ("/**", "///")
 
 
-def switch_form(fit: Fit) -> Iterator[Edit]:
-    """The edits that turn the form that was found into the other one."""
+def switch_side(fit: Fit) -> Iterator[Edit]:
+    """The edits that turn the side that was found into the other one."""
     file = fit.code.place.file
     found = fit.tokens()
-    old = _lines_of(fit.hunk.form(fit.is_done).text)
-    new = _lines_of(fit.hunk.form(not fit.is_done).text)
-    written = _lines_of(_respelled_other_form(fit, found))
+    old = _lines_of(fit.hunk.side(fit.is_done).text)
+    new = _lines_of(fit.hunk.side(not fit.is_done).text)
+    written = _lines_of(_respelled_other_side(fit, found))
     first_token = [0, *accumulate(len(words(line)) for line in old)]
     margin = _first_indent_width(old)
     style = Style.at(file, found[0].start)
@@ -84,11 +84,11 @@ def _replacing_edit(
     return _lines_edit(file, old.start, old.end, [*(indent + c for c in kept), *added], style)
 
 
-def _respelled_other_form(fit: Fit, found: list[Token]) -> str:
-    """The other form's text, with the file's own spelling of the words that stay."""
-    own = fit.hunk.form(fit.is_done)
-    other = fit.hunk.form(not fit.is_done)
-    if [token.text for token in found] == own.words:  # comparing the forms word by word is slow
+def _respelled_other_side(fit: Fit, found: list[Token]) -> str:
+    """The other side's text, with the file's own spelling of the words that stay."""
+    own = fit.hunk.side(fit.is_done)
+    other = fit.hunk.side(not fit.is_done)
+    if [token.text for token in found] == own.words:  # comparing the sides word by word is slow
         return other.text
     texts = [_spelling(word, token) for word, token in zip(own.words, found, strict=True)]
     staying = zip(fit.hunk.unchanged(fit.is_done), fit.hunk.unchanged(not fit.is_done), strict=True)
@@ -143,7 +143,7 @@ def remove_member(member: Member, fit: Fit) -> Edit:
     if fit.skipped:
         raise Decline(f"the statement at line {fit.skipped[0].line} is among the lines to remove")
     file = member.file
-    own = _comment_texts(fit.hunk.form(fit.is_done).text)
+    own = _comment_texts(fit.hunk.side(fit.is_done).text)
     start = introduction(member)
     end = past_comment(file, member.end)
     edit = remove(file, start, end, lambda c: not (c.startswith(_JAVADOC) or _prose(c) in own))
@@ -155,7 +155,7 @@ def remove_member(member: Member, fit: Fit) -> Edit:
 
 
 def has_own_comments(fit: Fit) -> bool:
-    """Whether the file has, among these tokens, exactly the comments of the old form."""
+    """Whether the file has, among these tokens, exactly the comments of the old side."""
     file = fit.code.place.file
     found = fit.tokens()
     text = fit.hunk.old.text

@@ -1,4 +1,4 @@
-"""Find each rewrite of a generated rule in a file, in its old form or its new one."""
+"""Find each rewrite of a generated rule in a file, in its old side or its new one."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from patcher.commits.copies import distinctive_tokens
 from patcher.commits.fit import Fit, FitSearch
-from patcher.commits.hunk import BOUNDARIES, Hunk, HunkForm
+from patcher.commits.hunk import BOUNDARIES, Hunk, HunkSide
 from patcher.commits.locals import renamed_hunks
 from patcher.commits.miss import Unmatched, missing_member, nearest_miss
 from patcher.commits.model import Rewrite
@@ -186,15 +186,15 @@ def _placings_under_its_name(member: Member, group: list[Rewrite]) -> list[_Plac
 
 
 def _all_sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[FoundSite]:
-    """The sites in the member that have either form. An exact fit hides the loose ones on it."""
-    exact = _fits_of_both_forms(rewrite, member, is_loose=False)
-    loose = _fits_of_both_forms(rewrite, member, is_loose=True) if is_loose else []
+    """The sites in the member that have either side. An exact fit hides the loose ones on it."""
+    exact = _fits_of_both_sides(rewrite, member, is_loose=False)
+    loose = _fits_of_both_sides(rewrite, member, is_loose=True) if is_loose else []
     apart = [fit for fit in loose if not any(fit.place.overlaps(each.place) for each in exact)]
     return [FoundSite(rewrite, member, fit) for fit in _outermost(exact + apart)]
 
 
-def _fits_of_both_forms(rewrite: Rewrite, member: Member, *, is_loose: bool) -> list[Fit]:
-    """The fits of each form, with the member's names for the locals, or else the source's."""
+def _fits_of_both_sides(rewrite: Rewrite, member: Member, *, is_loose: bool) -> list[Fit]:
+    """The fits of each side, with the member's names for the locals, or else the source's."""
     found = []
     for is_done in (False, True):
         renamed = [
@@ -208,7 +208,7 @@ def _fits_of_both_forms(rewrite: Rewrite, member: Member, *, is_loose: bool) -> 
 
 def _fits(rewrite: Rewrite, hunk: Hunk, member: Member, is_done: bool, is_loose: bool) -> list[Fit]:
     """Where the hunk's old or new code matches in the member, less nested matches."""
-    if not hunk.form(is_done).words or (is_done and not hunk.changes_code):
+    if not hunk.side(is_done).words or (is_done and not hunk.changes_code):
         return []
     search = FitSearch(hunk, is_done, member)
     fits = search.loose_fits() if is_loose else search.exact_fits()
@@ -229,9 +229,9 @@ def _has_proper_edges(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
 
 
 def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
-    """Whether the form changes at its very start, and so must not be the tail of longer code."""
-    own = fit.hunk.form(fit.is_done).words
-    other = fit.hunk.form(not fit.is_done).words
+    """Whether the side changes at its very start, and so must not be the tail of longer code."""
+    own = fit.hunk.side(fit.is_done).words
+    other = fit.hunk.side(not fit.is_done).words
     if own[:1] == other[:1]:
         return False
     return bool(rewrite.source) or other[-len(own) :] == own
@@ -247,13 +247,13 @@ def _follows_its_modifier(fit: Fit) -> bool:
     return not changed.isdisjoint(before)
 
 
-def _leading_modifiers(form: HunkForm) -> set[str]:
-    head = takewhile(lambda word: word not in (*BOUNDARIES, "("), form.words)
+def _leading_modifiers(side: HunkSide) -> set[str]:
+    head = takewhile(lambda word: word not in (*BOUNDARIES, "("), side.words)
     return _MODIFIERS.intersection(head)
 
 
 def _outermost(fits: list[Fit]) -> list[Fit]:
-    """The fits that lie in no other. A change at a hunk's edge puts one form inside the other."""
+    """The fits that lie in no other. A change at a hunk's edge puts one side inside the other."""
     places = [fit.place for fit in fits]
     return [
         fit

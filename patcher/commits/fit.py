@@ -1,4 +1,4 @@
-"""The places in a member where the matcher finds one form of a hunk.
+"""The places in a member where the matcher finds one side of a hunk.
 
 A diff's text is never read as a pattern: each of its tokens becomes one literal word.
 """
@@ -23,7 +23,7 @@ _MOST_FITS = 100
 
 
 class Fit(NamedTuple):
-    """A place that has one form of a hunk."""
+    """A place that has one side of a hunk."""
 
     hunk: Hunk
     is_done: bool
@@ -46,7 +46,7 @@ class Fit(NamedTuple):
         return [self.view.between(t.first, t.stop) for t in self.path if t.is_skipped]
 
     def tokens(self) -> list[Token]:
-        """For each word of the form, one token with the code that stands for it, or empty."""
+        """For each word of the side, one token with the code that stands for it, or empty."""
         if self.path[0].op.scope.is_exact:
             return self.code.tokens[self.indexes.start : self.indexes.stop]
         places: dict[int, list[Place]] = {}
@@ -56,7 +56,7 @@ class Fit(NamedTuple):
                 places.setdefault(matched.op.word.position, []).append(place)
         found = []
         start = self.place.end
-        for position in reversed(range(len(self.hunk.form(self.is_done).words))):
+        for position in reversed(range(len(self.hunk.side(self.is_done).words))):
             own = places.get(position, [])
             end = max((place.end for place in own), default=start)
             start = min((place.start for place in own), default=start)
@@ -65,13 +65,13 @@ class Fit(NamedTuple):
 
 
 class FitSearch:
-    """A search for one form of a hunk in one member."""
+    """A search for one side of a hunk in one member."""
 
     def __init__(self, hunk: Hunk, is_done: bool, member: Member) -> None:
         self._hunk = hunk
         self._is_done = is_done
         self._member = member
-        self._words = hunk.form(is_done).words
+        self._words = hunk.side(is_done).words
 
     def exact_fits(self) -> list[Fit]:
         code = self._member.code
@@ -108,7 +108,7 @@ class FitSearch:
         return starts
 
     def _may_be_respelled(self) -> bool:
-        """Whether the member has all the form's calls, and the hunk changes more than spelling."""
+        """Whether the member has all the side's calls, and the hunk changes more than spelling."""
         calls = (word for word, after in pairwise(self._words) if after == "(" and is_name(word))
         if not self._member.names_used.issuperset(calls):
             return False
@@ -145,7 +145,7 @@ class FitSearch:
 @lru_cache(maxsize=4096)
 def _first_op(hunk: Hunk, is_done: bool, match_pass: MatchPass, member: Member | None) -> Op:
     if match_pass is MatchPass.AS_WRITTEN:
-        return link(_literal_words(hunk.form(is_done).words), FormScope(is_exact=True))
+        return link(_literal_words(hunk.side(is_done).words), FormScope(is_exact=True))
     pattern = match_pass.of_pattern(_exact_where_changed(hunk, is_done), member)
     return link(pattern, FormScope(never=hunk.watched_names))
 
@@ -155,9 +155,9 @@ def _literal_words(texts: list[str]) -> list[Word]:
 
 
 def _exact_where_changed(hunk: Hunk, is_done: bool) -> list[Word]:
-    """A form's words. Those that change, or are beside a changed message, must match exactly."""
-    other = hunk.form(not is_done).words
-    own = make_exact(_literal_words(hunk.form(is_done).words), hunk.changed_indexes(is_done))
+    """A side's words. Those that change, or are beside a changed message, must match exactly."""
+    other = hunk.side(not is_done).words
+    own = make_exact(_literal_words(hunk.side(is_done).words), hunk.changed_indexes(is_done))
     own = make_declarations_exact(own, _literal_words(other))
     beside_messages: list[int] = []
     for edit in hunk.changed_words:

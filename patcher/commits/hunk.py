@@ -1,4 +1,4 @@
-"""A hunk as tokens: its old form, its new form, and what changes between them."""
+"""A hunk as tokens: its old side, its new side, and what changes between them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def compare(a: Sequence[T], b: Sequence[T]) -> SequenceMatcher[T]:
     return SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _MOST_PAIRS)
 
 
-class HunkForm:
+class HunkSide:
     """A hunk's code before the change, or after it."""
 
     def __init__(self, text: str) -> None:
@@ -83,14 +83,14 @@ class RangePair(NamedTuple):
 
 
 class Hunk:
-    """Some code before and after a change. `is_done` chooses the new form over the old."""
+    """Some code before and after a change. `is_done` chooses the new side over the old."""
 
     def __init__(self, before: str, after: str) -> None:
-        self.old = HunkForm(before)
-        self.new = HunkForm(after)
+        self.old = HunkSide(before)
+        self.new = HunkSide(after)
         self.changes_code = self.old.words != self.new.words
 
-    def form(self, is_done: bool) -> HunkForm:
+    def side(self, is_done: bool) -> HunkSide:
         return self.new if is_done else self.old
 
     def renamed(self, names: Mapping[str, str]) -> Hunk:
@@ -126,18 +126,18 @@ class Hunk:
         return {at for edit in self.changed_words for at in edit.indexes(is_done)}
 
     def unchanged(self, is_done: bool) -> list[int]:
-        """The indexes of one form's words that the other form has too."""
+        """The indexes of one side's words that the other side has too."""
         changed = self.changed_indexes(is_done)
-        return [at for at in range(len(self.form(is_done).words)) if at not in changed]
+        return [at for at in range(len(self.side(is_done).words)) if at not in changed]
 
     def in_changed_lines(self, is_done: bool) -> list[int]:
-        """The indexes of all of one form's words in the lines that change."""
+        """The indexes of all of one side's words in the lines that change."""
         return [at for lines in self.changed_lines for at in lines.indexes(is_done)]
 
     def statements(self, is_done: bool) -> list[list[str]]:
-        """The statements, and heads of blocks, that this form has and the other has not."""
-        own = _clauses(self.form(is_done).words)
-        opcodes = compare(own, _clauses(self.form(not is_done).words)).get_opcodes()
+        """The statements, and heads of blocks, that this side has and the other has not."""
+        own = _clauses(self.side(is_done).words)
+        opcodes = compare(own, _clauses(self.side(not is_done).words)).get_opcodes()
         changed = (own[i1:i2] for tag, i1, i2, _, _ in opcodes if tag != "equal")
         return [each for run in changed for each in _joined_blocks(run) if any(map(is_name, each))]
 
@@ -146,11 +146,11 @@ class Hunk:
         """The hunk's variables, and the fields and methods in the lines that change."""
         found = set()
         for is_done in (False, True):
-            form = self.form(is_done)
+            side = self.side(is_done)
             changing = set(self.in_changed_lines(is_done))
-            for at, (word, following) in enumerate(pairwise(form.words)):
+            for at, (word, following) in enumerate(pairwise(side.words)):
                 is_type = is_name(following) or (word[0].isupper() and following not in ("(", "="))
-                is_own = form.is_variable(at) or form.words[at - 2 : at] == ["this", "."]
+                is_own = side.is_variable(at) or side.words[at - 2 : at] == ["this", "."]
                 if is_name(word) and not is_type and (is_own or at in changing):
                     found.add(word)
         return frozenset(found)

@@ -146,9 +146,9 @@ def _renamings(source: list[LocalDeclaration], member: Member, hunk: Hunk) -> li
 def _variables_in(hunk: Hunk) -> set[str]:
     return {
         word
-        for form in (hunk.old, hunk.new)
-        for at, word in enumerate(form.words)
-        if form.is_variable(at)
+        for side in (hunk.old, hunk.new)
+        for at, word in enumerate(side.words)
+        if side.is_variable(at)
     }
 
 

@@ -20,7 +20,7 @@ class Unmatched(Unrecognised):
         self.rewrite = rewrite
 
 
-class _FormDifference(NamedTuple):
+class _SideDifference(NamedTuple):
     words_alike: int
     is_done: bool
     expected: str
@@ -28,21 +28,21 @@ class _FormDifference(NamedTuple):
 
 
 def nearest_miss(rewrite: Rewrite, members: Sequence[Member]) -> Unmatched:
-    """The error that shows where the nearest form first differs. In a tie, the old form wins."""
+    """The error that shows where the nearest side first differs. In a tie, the old side wins."""
     misses = [
         _first_difference(rewrite, member, is_done)
         for member in members
         for is_done in (False, True)
-        if rewrite.hunk.form(is_done).words
+        if rewrite.hunk.side(is_done).words
     ]
     miss = min(misses, key=lambda each: (-each.words_alike, each.is_done))
     return Unmatched(rewrite, miss.found, expected_but_found(miss.expected, quote(miss.found)))
 
 
-def _first_difference(rewrite: Rewrite, member: Member, is_done: bool) -> _FormDifference:
+def _first_difference(rewrite: Rewrite, member: Member, is_done: bool) -> _SideDifference:
     renamed = renamed_hunks(rewrite, member, is_done)
     hunk = renamed[0] if renamed else rewrite.hunk
-    own = hunk.form(is_done).words
+    own = hunk.side(is_done).words
     found = member.code.words[:-1]
     longest = compare(own, found).find_longest_match()
     miss = FitSearch(hunk, is_done, member).mismatch(is_loose=bool(rewrite.source))
@@ -51,9 +51,9 @@ def _first_difference(rewrite: Rewrite, member: Member, is_done: bool) -> _FormD
         in_hunk += 1
         in_code += 1
     in_code = max(0, min(in_code, len(found) - 1))
-    expected = hunk.form(is_done).quote(max(in_hunk, 0))
+    expected = hunk.side(is_done).quote(max(in_hunk, 0))
     place = member.code.between(in_code, in_code + 1)
-    return _FormDifference(longest.size, is_done, expected, place)
+    return _SideDifference(longest.size, is_done, expected, place)
 
 
 def _where_to_compare(own: list[str], longest: Match, miss: Mismatch | None) -> tuple[int, int]:

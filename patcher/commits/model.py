@@ -90,7 +90,7 @@ class Rewrite(NamedTuple):
         return self.source.follows if self.source else ""
 
     def locals(self, is_done: bool) -> Sequence[str]:
-        """The source's declarations of the locals in the old or the new form."""
+        """The source's declarations of the locals in the old or the new side."""
         if not self.source:
             return ()
         if is_done and self.source.locals_after:
