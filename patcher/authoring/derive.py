@@ -242,7 +242,7 @@ def _rewrites(diff: _MemberDiff, context: int, unit: str) -> Iterator[Rewrite]:
         regions.append(RangePair(old, new))
     for old, new in regions:
         sides = [diff.old[old.start : old.stop], diff.new[new.start : new.stop]]
-        before, after = _at_the_margin(sides, unit)
+        before, after = _dedented(sides, unit)
         yield diff.rewrite._replace(before=before, after=after)
 
 
@@ -261,7 +261,7 @@ def _context_length(lines: Iterable[str], context: int) -> int:
     return taken
 
 
-def _at_the_margin(sides: list[list[str]], unit: str) -> list[str]:
+def _dedented(sides: list[list[str]], unit: str) -> list[str]:
     """The texts, moved to the left margin and indented by two spaces a level."""
     indents = (indentation(line) for side in sides for line in side if line.strip())
     margin = min(indents, key=len, default="")

@@ -28,14 +28,14 @@ _MOST_CONTEXT = 3
 
 def read_diff(diff_path: Path) -> Changeset:
     root = git.root_of(Path.cwd()) or Path.cwd()
-    steps: dict[str, list[PatchedFile]] = {}  # a series of patches can change a file twice
+    patches: dict[str, list[PatchedFile]] = {}  # a series of patches can change a file twice
     files = {}
     for patched in _parse_diff(diff_path, _diff_text(diff_path)):
         source = _unquoted(patched.source_file)
         target = _unquoted(patched.target_file)
         path = _path(root, [source, target])
-        steps.setdefault(path, []).append(patched)
-        files[path] = partial(_file_versions, diff_path, root, path, steps[path])
+        patches.setdefault(path, []).append(patched)
+        files[path] = partial(_file_versions, diff_path, root, path, patches[path])
         if re.search("(?m)^(rename|copy) from ", about := str(patched.patch_info or "")):
             whole = files.pop(path)
             new_path = _path(root, [target])
@@ -126,17 +126,17 @@ def _path(root: Path, headers: list[str]) -> str:
 
 
 def _file_versions(
-    diff_path: Path, root: Path, path: str, steps: list[PatchedFile]
+    diff_path: Path, root: Path, path: str, patches: list[PatchedFile]
 ) -> FileVersions:
-    is_new = steps[0].is_added_file and not Sources().find(root / path)
-    is_new |= steps[0].source_file == "/dev/null"
+    is_new = patches[0].is_added_file and not Sources().find(root / path)
+    is_new |= patches[0].source_file == "/dev/null"
     original = None if is_new else Sources().find(root / path)
     if not (original or is_new):
         raise FileError(
             diff_path, f"{path} is not here: run this in the checkout that it applies to"
         )
     lines = with_lf(original).text.split("\n") if original else [""]
-    for patched in steps:
+    for patched in patches:
         lines = _applied(diff_path, path, patched, lines)
     new = JavaFile(root / path, "\n".join(lines))
     if "\xa0" in new.skeleton:

@@ -40,8 +40,8 @@ def switch_side(fit: Fit) -> Iterator[Edit]:
     first_token = [0, *accumulate(len(words(line)) for line in old)]
     margin = _first_indent_width(old)
     style = Style.at(file, found[0].start)
-    gaps = _gaps(file, found)
-    done = 0  # two hunks may share a gap, and its comments go only once
+    spaces = _spaces(file, found)
+    done = 0  # two hunks may share a space, and its comments go only once
 
     for tag, i1, i2, j1, j2 in compare(old, new).get_opcodes():
         if tag == "equal":
@@ -50,17 +50,17 @@ def switch_side(fit: Fit) -> Iterator[Edit]:
         lines = (written[j] for j in range(j1, j2) if written[j].strip() or new[j].isspace())
         added = [style.shifted(line, margin) for line in lines]
         edge = found[min(first, len(found) - 1)].start
-        if fit.view.cuts_a_declaration(edge, max(edge, gaps[stop][0])):
+        if fit.view.cuts_a_declaration(edge, max(edge, spaces[stop][0])):
             raise Decline(f"line {file.position(edge)[0]} declares several variables at once")
         own_comments = _comment_texts("".join(old[i1:i2]))
-        nearby = file.comments_in(max(gaps[first][0], done), gaps[stop][1])
+        nearby = file.comments_in(max(spaces[first][0], done), spaces[stop][1])
         gone = [span for span in nearby if _prose(file.text[slice(*span)]) in own_comments]
         gone += [(token.start, token.end) for token in found[first:stop]]
         if gone:
             done = max(end for _, end in gone)
             yield _replacing_edit(fit, Place(file, min(gone)[0], done), own_comments, added, style)
         elif added:
-            yield _insertion(file, gaps[first], old[:i1], added, style)
+            yield _insertion(file, spaces[first], old[:i1], added, style)
 
 
 def _lines_of(text: str) -> list[str]:
@@ -160,12 +160,12 @@ def has_own_comments(fit: Fit) -> bool:
     found = fit.tokens()
     text = fit.hunk.old.text
     leads = text.lstrip().startswith(("//", "/*"))
-    start = _gaps(file, found)[0][0] if leads else found[0].start
+    start = _spaces(file, found)[0][0] if leads else found[0].start
     in_file = comments(file, start, past_comment(file, found[-1].end))
     return [*map(_prose, in_file)] == _comment_texts(text)
 
 
-def _gaps(file: JavaFile, found: list[Token]) -> list[Span]:
+def _spaces(file: JavaFile, found: list[Token]) -> list[Span]:
     """The span of white space and comments before each token, and after the last."""
     before = len(file.code[: found[0].start].rstrip())
     after = len(file.code) - len(file.code[found[-1].end :].lstrip())
@@ -173,15 +173,21 @@ def _gaps(file: JavaFile, found: list[Token]) -> list[Span]:
     return list(zip(starts, ends, strict=True))
 
 
-def _insertion(file: JavaFile, gap: Span, above: list[str], added: list[str], style: Style) -> Edit:
-    """The edit that adds lines in a gap, below the same comments and blank lines as the hunk's."""
+def _insertion(
+    file: JavaFile, space: Span, above: list[str], added: list[str], style: Style
+) -> Edit:
+    """The edit that adds lines in a space, below the same comments and blank lines as the hunk's."""
     if not above:
-        return _lines_edit(file, gap[1], gap[1], [*added, Style.at(file, gap[1]).indent], style)
-    lines_of_gap = [*takewhile(lambda line: not words(line), reversed(above))]
-    remarks = _comment_texts("".join(lines_of_gap))
-    spans = [span for span in file.comments_in(*gap) if _prose(file.text[slice(*span)]) in remarks]
-    at = past_comment(file, spans[-1][1] if spans else gap[0])
-    for _ in takewhile(str.isspace, lines_of_gap):
+        return _lines_edit(
+            file, space[1], space[1], [*added, Style.at(file, space[1]).indent], style
+        )
+    codeless = [*takewhile(lambda line: not words(line), reversed(above))]
+    remarks = _comment_texts("".join(codeless))
+    spans = [
+        span for span in file.comments_in(*space) if _prose(file.text[slice(*span)]) in remarks
+    ]
+    at = past_comment(file, spans[-1][1] if spans else space[0])
+    for _ in takewhile(str.isspace, codeless):
         if ends_line(file.text, at) and ends_line(file.text, below := next_line(file.text, at)):
             at = line_end(file.text, below)
     return _lines_edit(file, at, at, ["", *added], style)

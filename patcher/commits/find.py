@@ -56,7 +56,7 @@ class MissingSite(NamedTuple):
 
 
 Site = FoundSite | MissingSite
-_Placing = list[FoundSite]
+_Placement = list[FoundSite]
 """One way to place the rewrites of a member: a site for each, from top to bottom."""
 
 
@@ -111,58 +111,58 @@ def _owning_class(file: JavaFile, rewrite: Rewrite) -> Place | None:
 # The rewrites of one member.
 
 
-def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> _Placing:
+def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> _Placement:
     """A site for each of a member's rewrites. Raises Unmatched unless they fit in just one way."""
     for member in candidates:
         member.require_valid_syntax()
     # The exact tokens come first, so that a near match beside them is no ambiguity.
     usual_passes = [False, True] if group[0].source else [False]
     for is_loose in [True] if loosely else usual_passes:
-        placings: list[_Placing] = [[]]
+        placements: list[_Placement] = [[]]
         for rewrite in group:
             sites = [site for each in candidates for site in _all_sites(rewrite, each, is_loose)]
-            placings = _extended(placings, sites)
-            if not placings:
+            placements = _with_next_site(placements, sites)
+            if not placements:
                 break
-        if len(placings) == 1:
-            return placings[0]
-        if placings:
-            raise _ambiguity_error(placings[0], placings[1])
+        if len(placements) == 1:
+            return placements[0]
+        if placements:
+            raise _ambiguity_error(placements[0], placements[1])
     if sites:  # the rewrite that could not be placed fits on its own
         raise Unmatched(rewrite, sites[0].place, "expected this code below the change before it")
     raise nearest_miss(rewrite, candidates)
 
 
-def _extended(placings: list[_Placing], sites: list[FoundSite]) -> list[_Placing]:
-    """The placings that can go on with one of these sites, each with that site."""
+def _with_next_site(placements: list[_Placement], sites: list[FoundSite]) -> list[_Placement]:
+    """The placements that can go on with one of these sites, each with that site."""
     longer = []
     for site in sites:
         start = site.fit.place.start
-        above = [each for each in placings if not each or each[-1].fit.place.end <= start]
-        longer += [[*placing, site] for placing in above[:2]]  # two prove an ambiguity
+        above = [each for each in placements if not each or each[-1].fit.place.end <= start]
+        longer += [[*placement, site] for placement in above[:2]]  # two prove an ambiguity
     return longer
 
 
-def _ambiguity_error(placing: _Placing, second: _Placing) -> Unmatched:
-    one, other = next((a, b) for a, b in zip(placing, second, strict=True) if a is not b)
+def _ambiguity_error(placement: _Placement, second: _Placement) -> Unmatched:
+    one, other = next((a, b) for a, b in zip(placement, second, strict=True) if a is not b)
     if one.fit.place.start == other.fit.place.start:
         return Unmatched(one.rewrite, one.place, "cannot tell which renamed local is which")
     lines = f"at lines {one.place.line} and {other.place.line}"
     return Unmatched(one.rewrite, other.place, f"expected the code once, but it fits {lines}")
 
 
-def _sites_in_renamed_method(file: JavaFile, group: list[Rewrite]) -> _Placing:
+def _sites_in_renamed_method(file: JavaFile, group: list[Rewrite]) -> _Placement:
     """The sites in the one new method that has the missing one's parameters and its very code."""
     first = group[0]
-    placings = []
+    placements = []
     may_be_renamed = first.source and not first.becomes
     if may_be_renamed and all(distinctive_tokens(each, is_done=False) for each in group):
         for member in (m for m in file.members if _differs_only_in_name(m, first)):
             if not any(rewrite.was_duplicated_in(member) for rewrite in group):
-                placings += _placings_under_its_name(member, group)
-    if len(placings) != 1:
+                placements += _placements_under_its_name(member, group)
+    if len(placements) != 1:
         raise missing_member(first, file)
-    return placings[0]
+    return placements[0]
 
 
 def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
@@ -171,15 +171,15 @@ def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
     return member.signature.replace(member.name, rewrite.short_name, 1) == rewrite.member
 
 
-def _placings_under_its_name(member: Member, group: list[Rewrite]) -> list[_Placing]:
-    placings: list[_Placing] = [[]]
+def _placements_under_its_name(member: Member, group: list[Rewrite]) -> list[_Placement]:
+    placements: list[_Placement] = [[]]
     for rewrite in group:
         hunk = rewrite.hunk.renamed({f"{rewrite.short_name}(": member.name})
         old = _fits(rewrite, hunk, member, is_done=False, is_loose=False)
         new = _fits(rewrite, hunk, member, is_done=True, is_loose=False)
         sites = [FoundSite(rewrite, member, fit) for fit in _outermost(old + new)]
-        placings = _extended(placings, sites)
-    return placings
+        placements = _with_next_site(placements, sites)
+    return placements
 
 
 # One rewrite.
@@ -212,10 +212,10 @@ def _fits(rewrite: Rewrite, hunk: Hunk, member: Member, is_done: bool, is_loose:
         return []
     search = FitSearch(hunk, is_done, member)
     fits = search.loose_fits() if is_loose else search.exact_fits()
-    return _outermost([fit for fit in fits if _has_proper_edges(rewrite, fit, is_loose)])
+    return _outermost([fit for fit in fits if _has_right_boundaries(rewrite, fit, is_loose)])
 
 
-def _has_proper_edges(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
+def _has_right_boundaries(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
     """Whether the fit is all of the code that the hunk stands for, and not a part of it."""
     words = fit.code.words
     first, stop = fit.indexes.start, fit.indexes.stop
@@ -225,7 +225,7 @@ def _has_proper_edges(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
         return first == 0 and stop == len(words) - 1
     if _must_start_a_statement(rewrite, fit) and words[first - 1] not in BOUNDARIES:
         return False
-    return not _follows_its_modifier(fit)
+    return not _has_changed_modifier_before(fit)
 
 
 def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
@@ -237,7 +237,7 @@ def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
     return bool(rewrite.source) or other[-len(own) :] == own
 
 
-def _follows_its_modifier(fit: Fit) -> bool:
+def _has_changed_modifier_before(fit: Fit) -> bool:
     """Whether a modifier that the hunk changes stands just before the fit, in another order."""
     changed = _leading_modifiers(fit.hunk.old) ^ _leading_modifiers(fit.hunk.new)
     if not changed:

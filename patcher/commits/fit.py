@@ -131,13 +131,13 @@ class FitSearch:
 
     def _hides_a_deleted_statement(self, fit: Fit) -> bool:
         """Whether the fit skips a statement where one was deleted: it may be the same, reworded."""
-        gaps = [
+        deletions = [
             lines.new.start for lines in self._hunk.changed_lines if self._is_done and not lines.new
         ]
         for matched in (matched for matched in fit.path if matched.is_skipped):
             # Up to two words may come first: the `final` or `Assert .` that the code lacks.
-            is_at_a_gap = any(0 <= matched.op.word.position - gap <= 2 for gap in gaps)
-            if is_at_a_gap and not _is_harmless(fit.view.words[matched.first : matched.stop]):
+            is_at_deletion = any(0 <= matched.op.word.position - at <= 2 for at in deletions)
+            if is_at_deletion and not _is_harmless(fit.view.words[matched.first : matched.stop]):
                 return True
         return False
 

@@ -39,7 +39,7 @@ def needed_imports(
     in_source = stored_meanings(source)
     for name, here in meanings(new).items():
         there = in_source[name]
-        if there == UNDECLARED and _is_left_behind(name, here, change.package, file, find_class):
+        if there == UNDECLARED and _is_in_old_package(name, here, change.package, file, find_class):
             there = Meaning.imported(f"{change.package}.{name.text}")
         if here == there:
             continue
@@ -63,7 +63,7 @@ def _imports_for(name: Name, there: Meaning, here: Meaning, file: JavaFile) -> s
     raise Decline(other_meaning(name, there, here))
 
 
-def _is_left_behind(
+def _is_in_old_package(
     name: Name, here: Meaning, package: str, file: JavaFile, find_class: FindClass
 ) -> bool:
     """Whether the name is a class of the source's package, which this file has moved out of."""
@@ -105,7 +105,7 @@ def member_users(result: JavaFile, rewrite: Rewrite) -> dict[str, int]:
     """How often each member uses a name that the rewrite may break, or give another meaning."""
     name = rewrite.short_name
     if rewrite.adds_member:
-        if not _may_take_over_uses(result, rewrite):
+        if not _may_capture_uses(result, rewrite):
             return {}
         return count_uses(result, name, is_method=rewrite.is_method, on_any_object=False)
     # Of a field or a class that goes, the engine sees every use.
@@ -114,7 +114,7 @@ def member_users(result: JavaFile, rewrite: Rewrite) -> dict[str, int]:
     return {}
 
 
-def _may_take_over_uses(result: JavaFile, rewrite: Rewrite) -> bool:
+def _may_capture_uses(result: JavaFile, rewrite: Rewrite) -> bool:
     """Whether code that is there could reach a new member without being meant to."""
     if "Override" in rewrite.hunk.new.words[:2]:
         return False

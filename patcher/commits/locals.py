@@ -48,7 +48,7 @@ class LocalDeclaration(NamedTuple):
         return LocalDeclaration.read(on_one_line.strip())
 
     @property
-    def shape(self) -> tuple[str, ...]:
+    def lookup_key(self) -> tuple[str, ...]:
         """The tokens after the name, with their names blanked. Like declarations share them."""
         return tuple("" if is_name(word) else word for word in self.rest)
 
@@ -78,10 +78,10 @@ class DeclaredLocals:
             self._all[: len(member.parameter_types)] if member.kind == "method" else []
         )
         self.by_name: dict[str, list[LocalDeclaration]] = {}
-        self._by_shape: dict[tuple[str, ...], list[int]] = {}
+        self._by_key: dict[tuple[str, ...], list[int]] = {}
         for at, each in enumerate(self._all):
             self.by_name.setdefault(each.name, []).append(each)
-            self._by_shape.setdefault(each.shape, []).append(at)
+            self._by_key.setdefault(each.lookup_key, []).append(at)
 
     def like(
         self, models: Sequence[LocalDeclaration], renamed: Collection[str]
@@ -90,7 +90,7 @@ class DeclaredLocals:
         found = {
             at
             for model in models
-            for at in self._by_shape.get(model.shape, ())
+            for at in self._by_key.get(model.lookup_key, ())
             if model.is_like(self._all[at], renamed)
         }
         return [self._all[at] for at in sorted(found)]

@@ -7,7 +7,7 @@ from patcher.java import Unrecognised
 from patcher.java.tokens import ASSIGNMENTS, Code, is_name
 from patcher.matching.pattern import FormScope, Names, Op, WordKind
 
-_NO_TEXT = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
+_NO_MESSAGE = frozenset(["?", "==", "!=", "&&", "||", "->", "<", ">", "<=", ">="])
 _THROWS = frozenset(["throw", "fail"])
 _JUMPS = frozenset(["return", "break", "continue", "yield", "assumeTrue", "assumeFalse"])
 _PRINT = ("System.out.print", "System.err.print")
@@ -154,7 +154,7 @@ class Gaps:
             stop = following
         is_operand = [word[0] in "\"'" or word[0].isalnum() for word in self._words[start:stop]]
         lacks_an_operator = any(map(and_, is_operand, is_operand[1:]))
-        return stop if not lacks_an_operator and self._is_text(range(start, stop)) else None
+        return stop if not lacks_an_operator and self._is_message(range(start, stop)) else None
 
     def _messages(self, tokens: range) -> Iterator[range]:
         """Yield the token ranges of message arguments, and of all that goes to `System.out`."""
@@ -162,18 +162,18 @@ class Gaps:
         for at in tokens:
             if words[at] == "(" and "".join(words[at - 5 : at]).startswith(_PRINT):
                 printed = range(at, self._code.partners[at])
-                if self._is_inert(printed):
+                if self._is_pure(printed):
                     yield printed
             elif words[at] == "," or (words[at] == "(" and is_name(words[at - 1])):
                 yield range(at + 1, self.past_message(at + 1) or at)
 
-    def _is_text(self, tokens: range) -> bool:
+    def _is_message(self, tokens: range) -> bool:
         """Whether an expression is a string for sure: `"a" + b`, or `String.format(...)`."""
         outer = [self._words[at] for at in self._code.outermost(tokens.start, tokens.stop)]
         has_string = outer[:2] == ["String", "."] or any(word[0] == '"' for word in outer)
-        return has_string and _NO_TEXT.isdisjoint(outer) and self._is_inert(tokens)
+        return has_string and _NO_MESSAGE.isdisjoint(outer) and self._is_pure(tokens)
 
-    def _is_inert(self, tokens: range) -> bool:
+    def _is_pure(self, tokens: range) -> bool:
         """Whether the tokens assign nothing, and call nothing but to make text."""
         words = self._words
         self.spend(len(tokens))

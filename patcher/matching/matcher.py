@@ -155,7 +155,7 @@ class Matcher:
     def _past_statement(self, state: SearchState) -> SearchState | None:
         """The state after passing over one statement. None if that is not allowed."""
         op, at, names, path, _ = state
-        if op.kind is not _GAP and _is_behind_gap(path, at):
+        if op.kind is not _GAP and _is_after_gap(path, at):
             return None
         if self._was_tried(op, at, names):
             return None
@@ -262,7 +262,7 @@ def _ignores_final(op: Op) -> bool:
     return op.text != "final" and op.kind is not _WILDCARD and not op.word.bars_final
 
 
-def _is_behind_gap(path: MatchedOp | None, at: int) -> bool:
+def _is_after_gap(path: MatchedOp | None, at: int) -> bool:
     """Whether a gap or an `@@` ends at this token. It alone decides what is passed over."""
     while path and path.op.kind is not _SKIP:
         if path.first != at:
