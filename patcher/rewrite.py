@@ -20,7 +20,7 @@ __all__ = ["FileChange", "Rewrite", "Source", "carry", "judge", "rewrite_all"]
 
 
 def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
-    """Give a rule its detector and its option: all of these changes, or none."""
+    """Give a rule a detector for these changes, and one option that makes all of them."""
 
     def locate(file: JavaFile, tree: Tree) -> list[Located]:
         files = []

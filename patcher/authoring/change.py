@@ -25,7 +25,7 @@ class Changeset(NamedTuple):
     files: dict[str, Callable[[], FileVersions]]
     """A reader for each path. A file is read only if the rule covers it."""
     neighbour: Callable[[str], tuple[str, JavaFile] | None]
-    """Finds a class near a path that was there before the change."""
+    """Given a path, finds the nearest class that the change does not touch, and its path."""
 
 
 class CoveredFile(NamedTuple):
@@ -46,7 +46,7 @@ def covered_files(diff: Changeset) -> tuple[list[CoveredFile], dict[str, str]]:
     elif not (found := [*_read_changes(diff, tests, left_out)]):
         what = "only comments, layout or imports" if main or tests else "no Java class"
         raise PatcherError(f"{diff.label}: it changes {what}: there is no code to match")
-    # With no file of its own, a branch that lacks the change would pass for one that needs none.
+    # Name an existing file too, or the rule would find nothing on a branch that lacks the change.
     if all(each.change.kind == "added" for each in found):
         if not (neighbour := diff.neighbour(found[0].change.path)):
             raise PatcherError(f"{diff.label}: it only adds classes, far from any other")
@@ -82,7 +82,7 @@ def _read_changes(
 
 
 def _join_moved(files: dict[str, FileVersions]) -> None:
-    """Make a class that moves to another source folder one edited file, at its old path."""
+    """Treat a class that moves to another source folder as one edited file, at its old path."""
     for path, (old, new) in list(files.items()):
         if old or not new:
             continue

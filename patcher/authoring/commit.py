@@ -59,7 +59,7 @@ def read_commit(repository: Repository, revision: str) -> tuple[Commit, Changese
 
 
 def nearest(path: str, classes: list[str]) -> str | None:
-    """The class whose folder is nearest to a path, and then the shortest. None without classes."""
+    """The class whose folder is nearest to `path`; in a tie, the shortest path. None if none."""
 
     def distance(other: str) -> tuple[int, int, int, str]:
         shared = posixpath.commonpath([path, other])

@@ -1,4 +1,4 @@
-"""Work out the rewrites that a file's change stands for, and prove them on that file."""
+"""Turn a file's old and new text into rewrites, and check that they reproduce the change."""
 
 import re
 from collections import Counter
@@ -21,8 +21,7 @@ from patcher.java.tokens import logical_lines, words
 from patcher.rewrite import FileChange, Rewrite, Source, judge_files, rewrite_all
 from patcher.rule import State
 
-# How many lines of context a hunk gets, tried in this order. Less context fits more versions of
-# the code, and more context tells similar places apart.
+# Lines of context to try, in order. Fewer match more versions; more tell similar places apart.
 _CONTEXTS = (2, 3, 5, 8, 13, 100_000)
 
 
@@ -75,7 +74,11 @@ def added_change(path: str, new: JavaFile) -> FileChange:
 
 
 def _swapped_imports(old: JavaFile, new: JavaFile) -> dict[str, str]:
-    """The new imports that change the meaning of a name, each with the import that goes for it."""
+    """Map each new import that changes what an existing name means to the import it replaces.
+
+    Changing `import java.util.Date;` to `import java.sql.Date;` gives
+    `{"java.sql.Date": "java.util.Date"}`. The value is empty if no import is removed.
+    """
     before = declared_imports(old)
     after = declared_imports(new)
     swaps = {}
@@ -108,7 +111,10 @@ def _links(rewrites: Sequence[Rewrite], new: JavaFile) -> tuple[str, ...]:
 def _member_diffs(
     old: JavaFile, new: JavaFile, was: Member | None, now: Member | None
 ) -> Iterator[_MemberDiff]:
-    """The members of a class that differ between two files. Without a class, the files'."""
+    """Yield a diff for each member that differs between the class `was` and the class `now`.
+
+    If both are None, compare the files' top-level classes.
+    """
     before = _child_members(old, was)
     after = _child_members(new, now)
     pairs = _pairs(before, after)
@@ -144,7 +150,7 @@ def _child_members(file: JavaFile, parent: Member | None) -> list[Member]:
 
 
 def _pairs(before: list[Member], after: list[Member]) -> dict[Member, Member]:
-    """Each member with what became of it: the one with its signature, or else with its name."""
+    """Map each old member to its new version: the one with its signature, or else its name."""
     pairs: dict[Member, Member] = {}
     for by in ("signature", "name"):
         free: dict[tuple[str, str], list[Member]] = {}
@@ -160,7 +166,12 @@ def _pairs(before: list[Member], after: list[Member]) -> dict[Member, Member]:
 def _splits_by_member(
     before: list[Member], after: list[Member], pairs: dict[Member, Member]
 ) -> bool:
-    """Whether a class's change can be told member by member, as it cannot if order matters."""
+    """Whether a class's change can be stored as a separate diff for each member.
+
+    It cannot if the order of the members matters, as when `int a; int b;` becomes `int b; int a;`.
+    Nor can it if an enum constant or an initializer block is added or removed, or if an added or
+    removed member is inside one or comes next after one.
+    """
     ordered = [b for b in pairs.values() if b.kind not in ("method", "class")]
     if any(a.start > b.start for a, b in pairwise(ordered)):
         return False
@@ -177,7 +188,7 @@ def _splits_by_member(
 def _unpaired(
     members: list[Member], paired: dict[Member, Member]
 ) -> Iterator[tuple[Member, Member | None]]:
-    """The members that only one version has, each with the nearest above it that both have."""
+    """Yield each added or removed member, with the nearest member above that both files have."""
     above = None
     for member in members:
         if member in paired:
@@ -199,7 +210,7 @@ def _rewrite_of_whole(member: Member, above: Member | None) -> Rewrite:
 
 
 def _lines(member: Member, end: int | None = None, *, with_blank_lines: bool = False) -> list[str]:
-    """A member's logical lines, with the comments above it and one behind it."""
+    """A member's logical lines, with the comments above it and a comment after it on its line."""
     file = member.file
     text = file.text
     end = past_comment(file, end or member.end)
@@ -226,7 +237,7 @@ def _follows_blank_line(member: Member) -> bool:
 
 
 def _rewrites(diff: _MemberDiff, context: int, unit: str) -> Iterator[Rewrite]:
-    """A member's rewrites: one for each group of changes whose contexts meet."""
+    """Cut a member's diff into rewrites. Changes whose context lines overlap share one rewrite."""
     regions: list[RangePair] = []
     for tag, old_start, old_stop, new_start, new_stop in compare(diff.old, diff.new).get_opcodes():
         if tag == "equal":
@@ -247,7 +258,11 @@ def _rewrites(diff: _MemberDiff, context: int, unit: str) -> Iterator[Rewrite]:
 
 
 def _context_length(lines: Iterable[str], context: int) -> int:
-    """How many of the lines it takes to have `context` with a name. A brace tells little."""
+    """Count lines until `context` of them contain an identifier, a keyword or a literal.
+
+    A lone `}` does not help to place a hunk: for the lines `}`, `}` and `close();`, a context of 1
+    takes all three.
+    """
     taken = 0
     named = 0
     for count, line in enumerate(lines, 1):
@@ -262,7 +277,7 @@ def _context_length(lines: Iterable[str], context: int) -> int:
 
 
 def _dedented(sides: list[list[str]], unit: str) -> list[str]:
-    """The texts, moved to the left margin and indented by two spaces a level."""
+    """Each side as one text, without the common indentation, and with two spaces for each level."""
     indents = (indentation(line) for side in sides for line in side if line.strip())
     margin = min(indents, key=len, default="")
 
@@ -270,7 +285,7 @@ def _dedented(sides: list[list[str]], unit: str) -> list[str]:
         first, *rest = logical_line.rstrip().split("\n")
         own = indentation(first)
         indent = own.removeprefix(margin).replace(unit, "  ")
-        # The rest of a comment or text block moves as a whole, or a string would change.
+        # Shift all later lines of a comment or text block equally, or the string would change.
         common = min([own, *(indentation(line) for line in rest if line.strip())], key=len)
         lines = [first.removeprefix(own), *(line.removeprefix(common) for line in rest)]
         return "".join((indent + line if line.strip() else "") + "\n" for line in lines)
@@ -289,5 +304,5 @@ def _require_same_result(change: FileChange, old: JavaFile, new: JavaFile) -> No
 
 
 def _member_tokens(file: JavaFile) -> list[tuple[str, list[str]]]:
-    """Each member's tokens. A method that only moves has not changed."""
+    """Each member's tokens, sorted, so that the order of the members does not count."""
     return sorted((m.owner, words(m.own_code.text)) for m in file.outline)

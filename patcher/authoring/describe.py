@@ -1,4 +1,4 @@
-"""Note what a diff's own file has around each rewrite, for other files to be compared with."""
+"""Fill in each rewrite's `Source`: the facts about its file that other files are compared with."""
 
 from collections.abc import Sequence
 
@@ -58,7 +58,11 @@ def _signatures_of_copies(
 
 
 def _locals(site: Site) -> tuple[str, ...]:
-    """The declarations of the hunk's locals, and those that could be taken for them."""
+    """The declarations of the hunk's locals, and of others that could be mistaken for them.
+
+    If the hunk uses `int sum = 0`, then `int count = 0` is stored too. Otherwise `count` could
+    later pass for a renamed `sum`.
+    """
     if not isinstance(site, FoundSite):
         return ()
     declared = declared_in(site.member)

@@ -54,7 +54,10 @@ def read_diff(diff_path: Path) -> Changeset:
 
 
 def _diff_text(diff_path: Path) -> str:
-    """The diff as its tool wrote it, before a terminal, an editor or a mail got to it."""
+    """Read a diff, and undo what a terminal, an editor or a mail program may have done to it.
+
+    That is colour codes, other line endings, indentation or `>` quoting, and spaces for tabs.
+    """
     try:
         with diff_path.open("rb") as stream:  # it may be a pipe, which has no size to ask for
             data = stream.read(MAX_FILE_BYTES + 1)
@@ -81,7 +84,7 @@ def _parse_diff(diff_path: Path, text: str) -> PatchSet:
     if not re.search(r"(?m)^\+\+\+ |^diff --git ", text):
         raise refusal("not a unified diff: it has no --- and +++ headers that name a file")
     causes = []
-    for blank_lines in range(_MOST_CONTEXT + 1):  # those that end the last hunk get lost easily
+    for blank_lines in range(_MOST_CONTEXT + 1):  # blank context at the end is often trimmed
         try:
             files = PatchSet(io.StringIO(text + " \n" * blank_lines))
             break

@@ -16,7 +16,10 @@ from patcher.java.names import simple_name
 
 
 def fixture_files(covered: Sequence[CoveredFile]) -> dict[Path, bytes]:
-    """The fixture's content by path. An added class is there already, so that the rest applies."""
+    """The fixture's content by path.
+
+    A class that the change adds is included. patcher creates no files, so the fix needs it there.
+    """
     names = Counter(each.change.name for each in covered)
     files = {}
     is_alone = all(change.kind == "deleted" for change, _ in covered)
@@ -53,7 +56,10 @@ def _names_relied_on(change: FileChange) -> set[str]:
 
 
 def _with_only(file: JavaFile, whole: Sequence[Place], heads: Sequence[Place]) -> JavaFile:
-    """The file with only the members that touch `whole`, and the heads that touch `heads`."""
+    """Cut a file down to the members that overlap `whole` or `heads`.
+
+    A method that only overlaps `heads` loses its body: `void f() { g(); }` becomes `void f() {}`.
+    """
     edits = []
     for member in file.outline:
         if any(map(member.overlaps, whole)) or member.kind == "constant":

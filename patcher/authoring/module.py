@@ -67,7 +67,7 @@ def _without_unused_imports(module: cst.Module) -> cst.Module:
 
 
 def _expression(value: Any, indent: str, taken: int = 0) -> str:
-    """A value as an expression that ruff would leave alone. `taken` columns stand before it."""
+    """A value as Python source, formatted as ruff would. `taken` is the width of its `key=`."""
     if isinstance(value, str):
         return _string_literal(value, indent)
     if isinstance(value, int):

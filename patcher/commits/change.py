@@ -1,4 +1,4 @@
-"""The steps that make a change in a file, and those that undo it."""
+"""The edits and imports that make a change in a file, and those that undo it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -49,7 +49,7 @@ def make(
 
 
 def _sites_in_result(result: JavaFile, rewrites: Sequence[Rewrite]) -> list[Site]:
-    """The sites in the edited file. A failure is a Decline: the user's file is not at fault."""
+    """Find the sites again after the edits. Raises Decline, since a failure is the fix's fault."""
     try:
         return find_sites(result, rewrites)
     except FileError:
@@ -83,11 +83,11 @@ def _code_edits(sites: Sequence[Site]) -> Iterator[Edit]:
 
 
 def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit]:
-    """The edits for rewrites of comments alone, skipping any whose old comments are not there."""
+    """The edits for rewrites that only change comments. One that does not match is skipped."""
     for rewrite in rewrites:
         if rewrite.changes_code:
             continue
-        # What the source had around it was never noted, since no code changes.
+        # `patcher new` records no facts about the source for a rewrite that changes no code.
         plain = rewrite._replace(source=Source()) if rewrite.source else rewrite
         with suppress(Unrecognised):
             (site,) = find_sites(file, [plain])
@@ -96,7 +96,10 @@ def _comment_edits(file: JavaFile, rewrites: Sequence[Rewrite]) -> Iterator[Edit
 
 
 def _switch_site(site: Site, added: Sequence[FoundSite] = ()) -> Iterator[Edit]:
-    """The edits that give a site its other side. `added` are the new members that are there."""
+    """The edits that turn a site's old code into the new, or the new back into the old.
+
+    `added` are the sites of the change's new members that the file has already.
+    """
     if isinstance(site, MissingSite):
         yield _insert_member(site, added)
     elif site.rewrite.is_whole:

@@ -1,4 +1,4 @@
-"""Where else a file has a hunk's code: elsewhere in its member, or in another member."""
+"""Find copies of a hunk's code outside its site: in the same member, or in another member."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
@@ -16,7 +16,10 @@ _BEFORE_A_STATEMENT = (*BOUNDARIES, ")", "else", ":", "->", "final")
 
 
 class Repeats:
-    """Finds a hunk's statements in its member, outside these fits. `this.` does not count."""
+    """Finds a hunk's statements elsewhere in its member, outside the given fits.
+
+    `this.close();` counts as a repeat of `close();`.
+    """
 
     def __init__(self, member: Member, fits: Sequence[Fit]) -> None:
         self._member = member
@@ -32,7 +35,12 @@ class Repeats:
         return TokenSearch([words[at] for at in self._token_indexes])
 
     def of_other_side(self, rewrite: Rewrite, fit: Fit) -> dict[str, list[Place]]:
-        """Each statement that only the other side has, as the source wrote it, and its places."""
+        """Find the statements of the side that did not match, elsewhere in the member.
+
+        If a fix turns `in.close();` into `close(in);` and `fit` is the fixed code, this finds each
+        `in.close();` that is left. The keys are the statements with the source's names for the
+        locals.
+        """
         if rewrite.is_whole:
             return {}
         in_source = rewrite.hunk.statements(not fit.is_done)
@@ -65,7 +73,11 @@ def _indexes_without_this(words: Sequence[str]) -> list[int]:
 def copies(
     file: JavaFile, rewrite: Rewrite, is_done: bool, *, besides: Collection[Member]
 ) -> Iterator[Member]:
-    """The members that have a side's code under any local names, and a whole method's overloads."""
+    """Yield the members, except `besides`, that contain one side of the hunk.
+
+    Locals may have other names in a copy. If the rewrite adds or removes a whole method, that
+    method's overloads count as copies too.
+    """
     wanted = distinctive_tokens(rewrite, is_done) if rewrite.member else []
     declarations = read_declarations([*rewrite.locals(False), *rewrite.locals(True)])
     free = {each.name for each in declarations}
@@ -85,7 +97,11 @@ def copies(
 
 
 def distinctive_tokens(rewrite: Rewrite, is_done: bool) -> list[str]:
-    """A side's tokens without the member's head. Empty if too few to recognise the code by."""
+    """The tokens to search for copies of one side. Empty if there are too few to be telling.
+
+    The member's header is left out, because a copy has another name: for `int size() { ... }`, the
+    tokens start at the `{`.
+    """
     words = rewrite.hunk.side(is_done).words
     if "{" in words:
         body = words.index("{")

@@ -1,4 +1,7 @@
-"""What makes a file `unknown` although every hunk fits: the code around is unlike the source's."""
+"""Checks that make a file `unknown` although every hunk matches.
+
+Each check compares the code around a site with what the rule recorded about its source.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +17,7 @@ from patcher.java import JavaFile, Member, Place
 
 
 def require_no_doubt(file: JavaFile, sites: Sequence[Site], swapped: Collection[str]) -> None:
-    """Raise Unmatched at the first doubt. `swapped` are the imports that the change puts in."""
+    """Raise Unmatched for the first check that fails. `swapped` are the change's new imports."""
     repeats = repeats_by_member(sites)
     for site in sites:
         source = site.rewrite.source
@@ -62,7 +65,11 @@ def _require_same_parameter_order(site: FoundSite) -> None:
 
 
 def _require_no_hidden_name(site: FoundSite, source: Source) -> None:
-    """Raise Unmatched if a local or member hides what a name in the new code meant."""
+    """Raise Unmatched if a name in the fixed code refers to another kind of thing here.
+
+    Say the fix writes `count++;` for a field. If this method declares its own `int count`, the same
+    line increments that local instead.
+    """
     if not (site.is_done and site.rewrite.owner):
         return
     in_source = stored_meanings(source)
@@ -73,7 +80,11 @@ def _require_no_hidden_name(site: FoundSite, source: Source) -> None:
 
 
 def _require_no_new_repeat(site: FoundSite, source: Source, repeats: Repeats) -> None:
-    """Raise Unmatched if the member has the other side's statements more often than it had."""
+    """Raise Unmatched if the member has more of the other side's statements than the source had.
+
+    Say the fix turns `in.close();` into `close(in);`. A method that has the new line and also an
+    extra `in.close();` may still have the bug.
+    """
     for statement, places in repeats.of_other_side(site.rewrite, site.fit).items():
         if len(places) > source.repeats.get(statement, 0):
             difference = f"did not expect {_old_or_new(site)} `{quote(places[-1])}` here"
@@ -81,7 +92,11 @@ def _require_no_new_repeat(site: FoundSite, source: Source, repeats: Repeats) ->
 
 
 def _require_no_copy(file: JavaFile, site: Site, besides: Collection[Member]) -> None:
-    """Raise Unmatched if the old code is in another member, or a missing member is renamed."""
+    """Raise Unmatched if the code that seems to be missing may only have moved.
+
+    That is so if another member has a fixed site's old code, or if a missing member seems to be
+    there under another name. Copies that the source had too do not count.
+    """
     rewrite = site.rewrite
     has_lost_old_code = site.is_done and not rewrite.adds_member
     if not (has_lost_old_code or isinstance(site, MissingSite)):
@@ -93,7 +108,10 @@ def _require_no_copy(file: JavaFile, site: Site, besides: Collection[Member]) ->
 
 
 def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
-    """Whether a copy may run in the member's place. An overload must have a caller in the file."""
+    """Whether a copy is in use, and so may be called instead of the rewrite's member.
+
+    While that member exists, an overload of it counts only if a differently named member calls it.
+    """
     if copy.name == rewrite.short_name and members(copy.file, rewrite):
         return any(caller.name != copy.name for caller in copy.file.callers(copy))
     return copy.file.is_live(copy)
@@ -102,7 +120,10 @@ def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
 def _require_same_imports(
     file: JavaFile, rewrite: Rewrite, source: Source, swapped: Collection[str]
 ) -> None:
-    """Raise Unmatched if a name that only the new code has is imported from elsewhere."""
+    """Raise Unmatched if the file imports a name in the new code from another package.
+
+    For example, the fix adds a use of `java.util.Date`, but the file has `import java.sql.Date;`.
+    """
     for name, meaning in stored_meanings(source).items():
         if name.text in rewrite.hunk.old.words:
             continue

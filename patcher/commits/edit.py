@@ -1,7 +1,7 @@
-"""The text edits that give a site its other side, however the file lays it out.
+"""The text edits that turn one side of a hunk into the other, whatever the file's layout.
 
-They go line by line, so the lines around the change stay as the file has them. The change's own
-comments go and come with it; any others are the user's, and stay.
+Only the changed lines are edited, so the lines around them stay as the file has them. Comments that
+are in the hunk are added and removed with it. Any other comment is the user's, and stays.
 """
 
 import re
@@ -25,7 +25,7 @@ from patcher.java.layout import (
 from patcher.java.masking import Span, comment_spans
 from patcher.java.tokens import Token, logical_lines, words
 
-# These operators' other spellings have another order, so they cannot be carried over word by word.
+# Respelling these reorders the tokens (`b > a` for `a < b`), so they cannot be copied one by one.
 _MOVED_BY_RESPELLING = ("<", ">", "<=", ">=", "!", "==", "false")
 _JAVADOC = ("/**", "///")
 
@@ -41,7 +41,7 @@ def switch_side(fit: Fit) -> Iterator[Edit]:
     margin = _first_indent_width(old)
     style = Style.at(file, found[0].start)
     spaces = _spaces(file, found)
-    done = 0  # two hunks may share a space, and its comments go only once
+    done = 0  # a comment between two changed blocks must be removed only once
 
     for tag, i1, i2, j1, j2 in compare(old, new).get_opcodes():
         if tag == "equal":
@@ -60,7 +60,7 @@ def switch_side(fit: Fit) -> Iterator[Edit]:
             done = max(end for _, end in gone)
             yield _replacing_edit(fit, Place(file, min(gone)[0], done), own_comments, added, style)
         elif added:
-            yield _insertion(file, spaces[first], old[:i1], added, style)
+            yield _insert(file, spaces[first], old[:i1], added, style)
 
 
 def _lines_of(text: str) -> list[str]:
@@ -85,7 +85,11 @@ def _replacing_edit(
 
 
 def _respelled_other_side(fit: Fit, found: list[Token]) -> str:
-    """The other side's text, with the file's own spelling of the words that stay."""
+    """The text of the side to write, keeping the file's spelling of the words that do not change.
+
+    If the hunk turns `f(x, 1);` into `f(x, 2);` and the file has `f(this.x, 1);`, this gives
+    `f(this.x, 2);`.
+    """
     own = fit.hunk.side(fit.is_done)
     other = fit.hunk.side(not fit.is_done)
     if [token.text for token in found] == own.words:  # comparing the sides word by word is slow
@@ -98,7 +102,7 @@ def _respelled_other_side(fit: Fit, found: list[Token]) -> str:
         if words(found[at].text) != [own.words[at]]
         if not (texts[at] and own.words[at] in _MOVED_BY_RESPELLING)
     }
-    if _unclosed(other.with_words(spellings)) != _unclosed(other.text):  # one of a pair would go
+    if _unclosed(other.with_words(spellings)) != _unclosed(other.text):  # a bracket is unpaired
         for at, text in list(spellings.items()):
             if _unclosed(text) != _unclosed(other.words[at]):
                 del spellings[at]
@@ -110,7 +114,11 @@ def _respelled_other_side(fit: Fit, found: list[Token]) -> str:
 
 
 def _spelling(word: str, token: Token) -> str:
-    """The code for a word, on one line, with the spaces that a message in it needs."""
+    """The file's text for one word of the hunk, on one line.
+
+    The text may include an assertion's message, which needs a space beside it: ` : "why";` for the
+    word `;`.
+    """
     text = re.sub(r"\s*\n\s*", " ", token.text)
     if word == ";" and text.startswith(":"):
         return f" {text}"
@@ -155,7 +163,7 @@ def remove_member(member: Member, fit: Fit) -> Edit:
 
 
 def has_own_comments(fit: Fit) -> bool:
-    """Whether the file has, among these tokens, exactly the comments of the old side."""
+    """Whether the comments in the matched code are exactly those of the hunk's old side."""
     file = fit.code.place.file
     found = fit.tokens()
     text = fit.hunk.old.text
@@ -173,20 +181,18 @@ def _spaces(file: JavaFile, found: list[Token]) -> list[Span]:
     return list(zip(starts, ends, strict=True))
 
 
-def _insertion(
-    file: JavaFile, space: Span, above: list[str], added: list[str], style: Style
-) -> Edit:
-    """The edit that adds lines in a space, below the same comments and blank lines as the hunk's."""
+def _insert(file: JavaFile, room: Span, above: list[str], added: list[str], style: Style) -> Edit:
+    """The edit that inserts lines in the `room` between two tokens.
+
+    `above` are the hunk's lines before the new ones. If they end with comments or blank lines, and
+    the file has those too, the new lines go below them.
+    """
     if not above:
-        return _lines_edit(
-            file, space[1], space[1], [*added, Style.at(file, space[1]).indent], style
-        )
+        return _lines_edit(file, room[1], room[1], [*added, Style.at(file, room[1]).indent], style)
     codeless = [*takewhile(lambda line: not words(line), reversed(above))]
-    remarks = _comment_texts("".join(codeless))
-    spans = [
-        span for span in file.comments_in(*space) if _prose(file.text[slice(*span)]) in remarks
-    ]
-    at = past_comment(file, spans[-1][1] if spans else space[0])
+    prose = _comment_texts("".join(codeless))
+    spans = [span for span in file.comments_in(*room) if _prose(file.text[slice(*span)]) in prose]
+    at = past_comment(file, spans[-1][1] if spans else room[0])
     for _ in takewhile(str.isspace, codeless):
         if ends_line(file.text, at) and ends_line(file.text, below := next_line(file.text, at)):
             at = line_end(file.text, below)

@@ -57,11 +57,15 @@ class MissingSite(NamedTuple):
 
 Site = FoundSite | MissingSite
 _Placement = list[FoundSite]
-"""One way to place the rewrites of a member: a site for each, from top to bottom."""
+"""One way to match all the rewrites of a member: a site for each, in order and without overlap."""
 
 
 def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = False) -> list[Site]:
-    """Each rewrite's site. Raises Unmatched. `loosely` counts near matches beside exact ones."""
+    """Find the site of each rewrite. Raises Unmatched if one has none, or more than one.
+
+    Normally a loose match is tried only if there is no exact one. With `loosely`, both kinds count
+    at once, so that `patcher new` notices a hunk that could be mistaken for similar code.
+    """
     groups: dict[tuple[str, str], list[Rewrite]] = {}
     for rewrite in rewrites:
         groups.setdefault(rewrite.key, []).append(rewrite)
@@ -78,7 +82,10 @@ def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = F
 
 
 def members(file: JavaFile, rewrite: Rewrite) -> list[Member]:
-    """The members that a rewrite may be in, or its class. A bare name gives all overloads."""
+    """The members to search for a rewrite: its class, if it names no member.
+
+    A rewrite without a `source` names its member without parameters, so all overloads are given.
+    """
     if not rewrite.member:
         return [each for each in file.classes if each.full_name == rewrite.owner]
     if not rewrite.source:
@@ -112,10 +119,10 @@ def _owning_class(file: JavaFile, rewrite: Rewrite) -> Place | None:
 
 
 def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> _Placement:
-    """A site for each of a member's rewrites. Raises Unmatched unless they fit in just one way."""
+    """Find a site for each rewrite of one member. Raises Unmatched unless there is just one way."""
     for member in candidates:
         member.require_valid_syntax()
-    # The exact tokens come first, so that a near match beside them is no ambiguity.
+    # Try exact matches first, so that similar code elsewhere does not make them ambiguous.
     usual_passes = [False, True] if group[0].source else [False]
     for is_loose in [True] if loosely else usual_passes:
         placements: list[_Placement] = [[]]
@@ -134,7 +141,11 @@ def _sites_in(candidates: list[Member], group: list[Rewrite], loosely: bool) -> 
 
 
 def _with_next_site(placements: list[_Placement], sites: list[FoundSite]) -> list[_Placement]:
-    """The placements that can go on with one of these sites, each with that site."""
+    """Extend the placements by the next rewrite, which matches at each of `sites`.
+
+    A site can only follow a placement that ends above it. With hunks for `open();` and then
+    `close();`, the code `close(); open(); close();` gives one placement, with the last `close();`.
+    """
     longer = []
     for site in sites:
         start = site.fit.place.start
@@ -152,7 +163,11 @@ def _ambiguity_error(placement: _Placement, second: _Placement) -> Unmatched:
 
 
 def _sites_in_renamed_method(file: JavaFile, group: list[Rewrite]) -> _Placement:
-    """The sites in the one new method that has the missing one's parameters and its very code."""
+    """Find the sites in a method that a fork has renamed, as from `sell(int)` to `vend(int)`.
+
+    Exactly one method of the class must have the same parameter types and match every hunk token
+    for token. Raises Unmatched otherwise.
+    """
     first = group[0]
     placements = []
     may_be_renamed = first.source and not first.becomes
@@ -172,6 +187,7 @@ def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
 
 
 def _placements_under_its_name(member: Member, group: list[Rewrite]) -> list[_Placement]:
+    """The placements in a renamed method, after giving it its new name in the hunks too."""
     placements: list[_Placement] = [[]]
     for rewrite in group:
         hunk = rewrite.hunk.renamed({f"{rewrite.short_name}(": member.name})
@@ -186,7 +202,7 @@ def _placements_under_its_name(member: Member, group: list[Rewrite]) -> list[_Pl
 
 
 def _all_sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[FoundSite]:
-    """The sites in the member that have either side. An exact fit hides the loose ones on it."""
+    """Every site in the member that matches either side. An exact fit beats a loose one on it."""
     exact = _fits_of_both_sides(rewrite, member, is_loose=False)
     loose = _fits_of_both_sides(rewrite, member, is_loose=True) if is_loose else []
     apart = [fit for fit in loose if not any(fit.place.overlaps(each.place) for each in exact)]
@@ -194,7 +210,7 @@ def _all_sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[FoundSi
 
 
 def _fits_of_both_sides(rewrite: Rewrite, member: Member, *, is_loose: bool) -> list[Fit]:
-    """The fits of each side, with the member's names for the locals, or else the source's."""
+    """The fits of the old and the new side. Renamed locals are tried before the source's names."""
     found = []
     for is_done in (False, True):
         renamed = [
@@ -207,7 +223,7 @@ def _fits_of_both_sides(rewrite: Rewrite, member: Member, *, is_loose: bool) -> 
 
 
 def _fits(rewrite: Rewrite, hunk: Hunk, member: Member, is_done: bool, is_loose: bool) -> list[Fit]:
-    """Where the hunk's old or new code matches in the member, less nested matches."""
+    """The fits of one side of the hunk in the member, except those inside another fit."""
     if not hunk.side(is_done).words or (is_done and not hunk.changes_code):
         return []
     search = FitSearch(hunk, is_done, member)
@@ -216,7 +232,10 @@ def _fits(rewrite: Rewrite, hunk: Hunk, member: Member, is_done: bool, is_loose:
 
 
 def _has_right_boundaries(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
-    """Whether the fit is all of the code that the hunk stands for, and not a part of it."""
+    """False if the fit is only the tail of a longer statement, or only part of a whole member.
+
+    A hunk that turns `close();` into `flush();` must not match the end of `other.close();`.
+    """
     words = fit.code.words
     first, stop = fit.indexes.start, fit.indexes.stop
     if is_loose and words[first - 1] == "final":
@@ -229,7 +248,10 @@ def _has_right_boundaries(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
 
 
 def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
-    """Whether the side changes at its very start, and so must not be the tail of longer code."""
+    """Whether the two sides differ in their first token, so that a fit must begin a statement.
+
+    Without a `source`, this holds only if the other side just adds a prefix: `f();` and `x.f();`.
+    """
     own = fit.hunk.side(fit.is_done).words
     other = fit.hunk.side(not fit.is_done).words
     if own[:1] == other[:1]:
@@ -238,7 +260,11 @@ def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
 
 
 def _has_changed_modifier_before(fit: Fit) -> bool:
-    """Whether a modifier that the hunk changes stands just before the fit, in another order."""
+    """Whether the code just before the fit has a modifier that the hunk adds or removes.
+
+    If the hunk turns `static int n;` into `static volatile int n;`, its old side also matches the
+    end of `volatile static int n;`, which is not the old code.
+    """
     changed = _leading_modifiers(fit.hunk.old) ^ _leading_modifiers(fit.hunk.new)
     if not changed:
         return False
@@ -253,7 +279,10 @@ def _leading_modifiers(side: HunkSide) -> set[str]:
 
 
 def _outermost(fits: list[Fit]) -> list[Fit]:
-    """The fits that lie in no other. A change at a hunk's edge puts one side inside the other."""
+    """Drop each fit that lies inside another.
+
+    If a hunk turns `a();` into `a(); b();`, fixed code matches both sides. The longer fit is right.
+    """
     places = [fit.place for fit in fits]
     return [
         fit

@@ -23,7 +23,7 @@ _MOST_FITS = 100
 
 
 class Fit(NamedTuple):
-    """A place that has one side of a hunk."""
+    """A place in a member that matches one side of a hunk: the new side if `is_done`."""
 
     hunk: Hunk
     is_done: bool
@@ -46,7 +46,11 @@ class Fit(NamedTuple):
         return [self.view.between(t.first, t.stop) for t in self.path if t.is_skipped]
 
     def tokens(self) -> list[Token]:
-        """For each word of the side, one token with the code that stands for it, or empty."""
+        """The file's text for each word of the matched side, as one token for each word.
+
+        In a loose fit the two can differ. The word `x` may give `this.x`, and a `final` that the
+        file lacks gives an empty token.
+        """
         if self.path[0].op.scope.is_exact:
             return self.code.tokens[self.indexes.start : self.indexes.stop]
         places: dict[int, list[Place]] = {}
@@ -96,7 +100,11 @@ class FitSearch:
         return self._fits_at(Matcher(view), match_pass, self._loose_starts(view))
 
     def _loose_starts(self, view: Code) -> set[int]:
-        """The indexes at which a loose fit may start. Only its first statement can tell."""
+        """The token indexes at which to try a loose match.
+
+        To save time, these are only in statements that have the rarest name in the side's first
+        one.
+        """
         opening = takewhile(lambda word: word.text not in BOUNDARIES, _literal_words(self._words))
         places = [view.search.indexes(word.text) for word in required_names([*opening])]
         if not places:
@@ -108,7 +116,11 @@ class FitSearch:
         return starts
 
     def _may_be_respelled(self) -> bool:
-        """Whether the member has all the side's calls, and the hunk changes more than spelling."""
+        """Whether to try other spellings, which is slow.
+
+        The member must mention every method that this side calls. And the sides must still differ
+        once respelled, which `!done` and `done == false` would not.
+        """
         calls = (word for word, after in pairwise(self._words) if after == "(" and is_name(word))
         if not self._member.names_used.issuperset(calls):
             return False
@@ -130,7 +142,11 @@ class FitSearch:
         return list(by_end.values())
 
     def _hides_a_deleted_statement(self, fit: Fit) -> bool:
-        """Whether the fit skips a statement where one was deleted: it may be the same, reworded."""
+        """Whether the fit skips a statement just where the fix deletes one.
+
+        Say the fix deletes `b();` from `a(); b(); c();`. Then `a(); b2(); c();` must not pass as
+        fixed, because `b2();` may be the deleted statement under another name.
+        """
         deletions = [
             lines.new.start for lines in self._hunk.changed_lines if self._is_done and not lines.new
         ]
@@ -155,7 +171,11 @@ def _literal_words(texts: list[str]) -> list[Word]:
 
 
 def _exact_where_changed(hunk: Hunk, is_done: bool) -> list[Word]:
-    """A side's words. Those that change, or are beside a changed message, must match exactly."""
+    """One side's words as a pattern, with the tolerances turned off for what the hunk changes.
+
+    Messages and `final` are normally ignored. But if the hunk turns `fail("a");` into `fail("b");`,
+    the message is all that tells the old code from the new.
+    """
     other = hunk.side(not is_done).words
     own = make_exact(_literal_words(hunk.side(is_done).words), hunk.changed_indexes(is_done))
     own = make_declarations_exact(own, _literal_words(other))

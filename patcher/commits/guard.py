@@ -1,4 +1,4 @@
-"""What makes a fix decline although every hunk fits: a name would mean something else."""
+"""Checks that decline a fix although every hunk matches, as a name would change its meaning."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -51,6 +51,7 @@ def needed_imports(
 
 
 def _imports_for(name: Name, there: Meaning, here: Meaning, file: JavaFile) -> set[str]:
+    """The imports to add so that a name means what it did in the source. May raise Decline."""
     if there.single_imports:
         return there.imports  # the engine declines one that clashes
     if here.single_imports:
@@ -66,7 +67,11 @@ def _imports_for(name: Name, there: Meaning, here: Meaning, file: JavaFile) -> s
 def _is_in_old_package(
     name: Name, here: Meaning, package: str, file: JavaFile, find_class: FindClass
 ) -> bool:
-    """Whether the name is a class of the source's package, which this file has moved out of."""
+    """Whether the name is a class in the source's package, while this file is in another package.
+
+    The source, in `package a;`, could write `Util.f()` without an import. If a fork has moved the
+    file to `package b;` and left `Util` behind, the fix needs `import a.Util;`.
+    """
     if package == file.package or name.is_call:
         return False
     if here == Meaning.imported(f"{package}.{name.text}"):
@@ -79,7 +84,10 @@ def _is_in_old_package(
 
 
 def require_added_classes_visible(files: Sequence[Located], edits: Sequence[Edit]) -> None:
-    """Raise Decline if new code names an added class that is in another package here."""
+    """Raise Decline if the new code uses a class that the change adds, but cannot see it here.
+
+    That happens if this tree has the added class in another package than the source had.
+    """
     for change, added in files:
         if not added or change.kind != "added" or added.package == change.package:
             continue
@@ -102,20 +110,28 @@ def require_no_new_user(result: JavaFile, rewrite: Rewrite, source: Source) -> N
 
 
 def member_users(result: JavaFile, rewrite: Rewrite) -> dict[str, int]:
-    """How often each member uses a name that the rewrite may break, or give another meaning."""
+    """Count, by member, the uses of a name that the rewrite could break or redirect.
+
+    Removing `f(int)` or changing its parameters could break a call `f(1)`. Adding a member could
+    capture a use of its name. Empty for any other rewrite.
+    """
     name = rewrite.short_name
     if rewrite.adds_member:
         if not _may_capture_uses(result, rewrite):
             return {}
         return count_uses(result, name, is_method=rewrite.is_method, on_any_object=False)
-    # Of a field or a class that goes, the engine sees every use.
+    # The engine itself checks for remaining uses of a removed field or class.
     if rewrite.is_method and (rewrite.becomes or rewrite.removes_member):
         return count_uses(result, name, is_method=True, on_any_object=True)
     return {}
 
 
 def _may_capture_uses(result: JavaFile, rewrite: Rewrite) -> bool:
-    """Whether code that is there could reach a new member without being meant to."""
+    """Whether existing code could start to use the added member by accident.
+
+    An old call `f(1)` reaches `f(long)`, but would reach a new overload `f(int)` instead. A new
+    member can also hide an inherited one. An `@Override` is meant to take the calls.
+    """
     if "Override" in rewrite.hunk.new.words[:2]:
         return False
     overloads = [m for m in result.named(rewrite.short_name) if m.owner == rewrite.owner]
@@ -136,7 +152,10 @@ def require_no_new_import_user(change: FileChange, file: JavaFile, result: JavaF
 
 
 def import_users(file: JavaFile, imports: Collection[str]) -> tuple[str, ...]:
-    """Each use of these imports' names, as `Date in Shop.sell`, for `FileChange.users`."""
+    """Where the file uses the names of these imports, as `Date in Shop.sell`.
+
+    This is what `FileChange.users` stores.
+    """
     found = {
         f"{name} in {member.full_name}"
         for name in map(simple_name, imports)

@@ -20,7 +20,10 @@ _MODIFIERS = ("abstract", "default", "static", "final", "synchronized", "transie
 
 
 def relied_on_headers(site: FoundSite) -> dict[str, str]:
-    """The headers, by key, of the changed member and of each that the new lines may name."""
+    """The headers of the changed member, and of the members that its new lines may refer to.
+
+    For a new line `count++;` in class `Shop`, one entry might be `"Shop.count": "int count"`.
+    """
     member = site.member
     names = _possible_member_names(site)
     declarers = {other for name in names for other in member.file.declaring(name)} - {member}
@@ -85,7 +88,7 @@ def _new_words(site: FoundSite) -> list[str]:
 
 
 def _possible_member_names(site: FoundSite) -> set[str]:
-    """The names in the new lines, but for those that can only be locals."""
+    """The names in the new lines that could be members: all except those that must be locals."""
     variables = site.member.node.locals.declared if site.member.kind != "class" else {}
     words = ["", *_new_words(site), ""]
     return {
@@ -101,6 +104,7 @@ def _header_key(member: Member, name: str) -> str:
 
 
 def _may_need_this(site: FoundSite) -> bool:
+    """Whether the new lines might not compile in a static method, as `this.n++` or `size()`."""
     if {"this", "super", "new"}.intersection(_new_words(site)):  # `new` may make an inner class
         return True
     heads = [each.head for each in site.member.file.classes if site.member in each]
@@ -114,7 +118,10 @@ def _may_need_this(site: FoundSite) -> bool:
 
 
 def _header(member: Member, name: str) -> str:
-    """A member's head as text, without what no code in its own file can depend on."""
+    """A member's declaration under `name`, without the parts that do not affect code in its file.
+
+    `@Override public final int f(final String s) throws E` gives `int f(String) throws E`.
+    """
     words = [word for word in _without_annotations(Code(member.head)) if word not in _VISIBILITY]
     if member.kind != "field":
         words = [word for word in words if word != "final"]

@@ -23,7 +23,7 @@ def compare(a: Sequence[T], b: Sequence[T]) -> SequenceMatcher[T]:
 
 
 class HunkSide:
-    """A hunk's code before the change, or after it."""
+    """One side of a hunk: its code before the change, or after it."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -51,7 +51,7 @@ class HunkSide:
         return self._code[self._code.rfind("\n", 0, start) + 1 :].partition("\n")[0]
 
     def with_words(self, others: Mapping[int, str]) -> str:
-        """The text with other words at these indexes. An empty one removes the word."""
+        """The text with the words at these indexes replaced. An empty string deletes the word."""
         text = ""
         done = 0
         for at, other in sorted(others.items()):
@@ -59,7 +59,7 @@ class HunkSide:
             done = self._tokens[at].end
             if other:
                 continue
-            # A word that goes takes one of its spaces along.
+            # Delete a space beside the deleted word too.
             if self.text.startswith((";", ")"), done):
                 text = text.rstrip(" ")
             elif text.endswith((" ", "(")) and self.text.startswith(" ", done):
@@ -67,7 +67,7 @@ class HunkSide:
         return text + self.text[done:]
 
     def renamed(self, names: Mapping[str, str]) -> str:
-        """The text with names replaced. `names` has variables, and methods as `name(`."""
+        """The text with names replaced. The key `n` renames a variable, and `f(` a method."""
         keys = (w if self.is_variable(at) else f"{w}(" for at, w in enumerate(self.words))
         return self.with_words({at: names[key] for at, key in enumerate(keys) if key in names})
 
@@ -135,7 +135,11 @@ class Hunk:
         return [at for lines in self.changed_lines for at in lines.indexes(is_done)]
 
     def statements(self, is_done: bool) -> list[list[str]]:
-        """The statements, and heads of blocks, that this side has and the other has not."""
+        """The statements that only this side has, each as a list of words.
+
+        A block that is all new counts as one statement: `if (a) { b(); }`. If only its first line
+        is new, the statement is `if (a) {`.
+        """
         own = _clauses(self.side(is_done).words)
         opcodes = compare(own, _clauses(self.side(not is_done).words)).get_opcodes()
         changed = (own[i1:i2] for tag, i1, i2, _, _ in opcodes if tag != "equal")
@@ -143,7 +147,11 @@ class Hunk:
 
     @cached_property
     def watched_names(self) -> frozenset[str]:
-        """The hunk's variables, and the fields and methods in the lines that change."""
+        """The names that an extra statement between the hunk's lines must not use.
+
+        They are all the hunk's variables, and the fields and methods in its changed lines. If the
+        hunk changes `in.read();`, a loose fit may skip `log();`, but not `in.reset();`.
+        """
         found = set()
         for is_done in (False, True):
             side = self.side(is_done)
@@ -175,7 +183,7 @@ def _clauses(own: list[str]) -> list[tuple[str, ...]]:
 
 
 def _joined_blocks(clauses: Sequence[tuple[str, ...]]) -> list[list[str]]:
-    """The clauses, with each block that opens and closes among them joined to its head."""
+    """Merge each complete block into one item: `if (a) {`, `b();`, `}` become `if (a) { b(); }`."""
     found: list[list[str]] = []
     opened: list[int] = []
     for clause in clauses:

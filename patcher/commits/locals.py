@@ -1,4 +1,4 @@
-"""How a hunk's locals are declared, and which names a member has for them."""
+"""Recognise a hunk's locals by their declarations, in a member that may have renamed them."""
 
 from __future__ import annotations
 
@@ -49,11 +49,18 @@ class LocalDeclaration(NamedTuple):
 
     @property
     def lookup_key(self) -> tuple[str, ...]:
-        """The tokens after the name, with their names blanked. Like declarations share them."""
+        """The tokens after the name, with identifiers blanked, as a key to find similar ones.
+
+        `int n = a.size()` and `int count = b.size()` have the same key.
+        """
         return tuple("" if is_name(word) else word for word in self.rest)
 
     def is_like(self, other: LocalDeclaration, renamed: Collection[str] = ()) -> bool:
-        """Whether the other differs only in its name, in `var`, and in these variables."""
+        """Whether `other` could be this declaration under another name.
+
+        `int sum = 0` is like `int total = 0` and `var total = 0`, but not like `int total = 1`. A
+        variable in `renamed` may have another name in the initial value too.
+        """
         has_same_type = (
             self.type == other.type
             or self.type == ["var"]
@@ -86,7 +93,7 @@ class DeclaredLocals:
     def like(
         self, models: Sequence[LocalDeclaration], renamed: Collection[str]
     ) -> list[LocalDeclaration]:
-        """The member's declarations that are like one of the models, from top to bottom."""
+        """The member's declarations that are like any of `models`, from top to bottom."""
         found = {
             at
             for model in models
@@ -115,7 +122,12 @@ def renamed_hunks(rewrite: Rewrite, member: Member, is_done: bool) -> list[Hunk]
 
 
 def _renamings(source: list[LocalDeclaration], member: Member, hunk: Hunk) -> list[Renaming]:
-    """The fullest pairings of the source's locals that are gone with new ones declared alike."""
+    """Guess what the member calls the source's locals whose names it no longer has.
+
+    If the source had `int sum = 0;` and the member has `int total = 0;` instead, the result is
+    `[{"sum": "total"}]`. If it also has `int n = 0;`, there are two guesses. Only the guesses that
+    rename the most locals are kept, and none if there are too many to try.
+    """
     gone = [each for each in source if each.name not in member.names_used]
     if not gone:
         return []
@@ -133,7 +145,7 @@ def _renamings(source: list[LocalDeclaration], member: Member, hunk: Hunk) -> li
             for name in sorted(new_names - {*renaming.values()})
         ]
         alike = {each.name for each in gone if old.is_like(each, renamed)}
-        if len(alike) > len(new_names):  # not all of them get a name, so this one may have none
+        if len(alike) > len(new_names):  # too few new names for all, so this local may get none
             renamings = longer + renamings
         elif longer:
             renamings = longer
@@ -163,7 +175,10 @@ def _new_names(
 
 
 def moved_parameter(stored: Sequence[str], member: Member) -> str | None:
-    """The name of a parameter that the source had in another position, or None."""
+    """The name of a parameter that has changed places with one of the same type, or None.
+
+    For example, the source had `copy(int from, int to)`, and this is `copy(int to, int from)`.
+    """
     source = read_declarations(stored)
     known = {each.name for each in source}
     if not member.head.mentions(*known):
@@ -176,6 +191,6 @@ def moved_parameter(stored: Sequence[str], member: Member) -> str | None:
 
 
 def _rank(name: str, declared: list[LocalDeclaration]) -> int:
-    """How many variables before this one are declared like it."""
+    """How many earlier variables are declared like this one: 1 for `b` in `(int a, int b)`."""
     at = [each.name for each in declared].index(name)
     return sum(each.is_like(declared[at]) for each in declared[:at])

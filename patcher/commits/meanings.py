@@ -1,4 +1,7 @@
-"""What the names in a change's new lines stand for: asked of its source, and of any other file."""
+"""Work out what each name in a change's new lines refers to: a local, a field, an import, etc.
+
+`patcher new` stores the answers for the source. They are compared with those for the checked file.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ class Name(NamedTuple):
 
 
 class MeaningKind(Enum):
-    """What a name can stand for. Each value starts its text in `Source.uses` and in messages."""
+    """What a name can refer to. The value is the prefix of its text in `Source.uses` and errors."""
 
     LOCAL = "a local"
     FIELD = "a field"
@@ -32,7 +35,7 @@ class MeaningKind(Enum):
     IMPORT = "import "
     MODULE = "in sight of "
     OTHER = ""
-    """Stored words that were edited by hand. They are the meaning of no name."""
+    """Stored text with no known prefix, as after an edit by hand. No name ever resolves to this."""
 
 
 _DECLARED_IN_FILE = (MeaningKind.LOCAL, MeaningKind.FIELD, MeaningKind.CLASS, MeaningKind.METHOD)
@@ -50,6 +53,8 @@ file does not say: for an inherited member, or a class of the package or of java
 
 
 class Meaning(NamedTuple):
+    """What a name refers to in the new lines: the candidates for each distinct use of it."""
+
     uses: tuple[Candidates, ...] = ((),)
     """More than one only if the name means different things in different places."""
 
@@ -81,7 +86,7 @@ class Meaning(NamedTuple):
 
     @property
     def single_imports(self) -> set[str]:
-        """The imports that are no wildcards."""
+        """The imports of single names: `java.util.List`, but not `java.util.*`."""
         return {each for each in self.imports if not each.endswith("*")}
 
 
@@ -89,7 +94,7 @@ UNDECLARED = Meaning()
 LOCAL = Meaning(((Candidate(MeaningKind.LOCAL),),))
 
 
-# The stored words.
+# Reading and writing `Source.uses`.
 
 
 def stored_meanings(source: Source) -> defaultdict[Name, Meaning]:
@@ -140,7 +145,10 @@ def _read_candidates(text: str) -> Candidates:
 
 
 def meanings(site: FoundSite) -> dict[Name, Meaning]:
-    """What each name in a fixed site's changed lines stands for, by the source's spelling."""
+    """What each name in a fixed site's changed lines refers to.
+
+    A local that this file has renamed is listed under the name that it had in the source.
+    """
     words = site.fit.hunk.new.words
     spelled = site.rewrite.hunk.new.words
     tokens = site.fit.tokens()

@@ -28,7 +28,10 @@ class _SideDifference(NamedTuple):
 
 
 def nearest_miss(rewrite: Rewrite, members: Sequence[Member]) -> Unmatched:
-    """The error that shows where the nearest side first differs. In a tie, the old side wins."""
+    """The error that quotes the first difference from the side that is most like the code.
+
+    In a tie, the old side is quoted.
+    """
     misses = [
         _first_difference(rewrite, member, is_done)
         for member in members
@@ -57,10 +60,10 @@ def _first_difference(rewrite: Rewrite, member: Member, is_done: bool) -> _SideD
 
 
 def _where_to_compare(own: list[str], longest: Match, miss: Mismatch | None) -> tuple[int, int]:
-    """An index in the hunk and one in the code, at or before the first words that differ.
+    """Where to start looking for the first difference: an index in the hunk and one in the code.
 
-    The matcher knows what does not matter, so its mismatch is best, if it got past a statement.
-    Otherwise all there is to go by is the longest sequence of words that the two share.
+    If the matcher got past a whole statement, use the place where it stopped, because it ignores
+    harmless differences. Otherwise use `longest`, the longest run of words that the two share.
     """
     reached = miss.op.word.position if miss else 0
     statement_end = max((at for at in range(reached) if own[at] in BOUNDARIES), default=0)

@@ -9,37 +9,43 @@ from patcher.java.names import simple_name
 
 
 class Source(NamedTuple):
-    """What the diff's own file had around a hunk. With it, code that differs a little will do."""
+    """Facts about the code around a hunk, in the file that the rule was generated from.
+
+    They let the rule accept code that differs a little, and notice when a difference matters.
+    """
 
     depths: Sequence[int] = (0,)
     """How many blocks of the member are around the first line that changes."""
     locals: Sequence[str] = ()
-    """How the hunk's locals were declared, and any others that were declared alike."""
+    """The declarations of the hunk's locals, as `int sum = 0`, and of any that look the same."""
     locals_after: Sequence[str] = ()
     """How those locals were declared after the change, if that differs."""
     uses: Mapping[str, str] = {}
-    """What the names in the new lines stood for, where the file said. See `Meaning`."""
+    """What each name in the new lines referred to, if the file showed that. See `Meaning`."""
     repeats: Mapping[str, int] = {}
-    """How often the member had a statement that changes somewhere else too."""
+    """For each changed statement: how many more copies of it the member had, outside the hunks."""
     twins: Sequence[str] = ()
     """The other members that had the same code, and a new or removed member's overloads."""
     users: Mapping[str, int] = {}
-    """For a member that comes, goes or gets other parameters: who used its name afterwards."""
+    """If a member is added, removed or gets other parameters: the uses of its name after the
+    change, counted by the member that has them."""
     follows: str = ""
-    """For a member that comes or goes: the one above it."""
+    """If a member is added or removed: the signature of the member above it."""
     headers: Mapping[str, str] = {}
-    """How the member was declared afterwards, and the others that the new lines name."""
+    """The declarations, after the change, of the member and of those that the new lines name."""
 
 
 class Rewrite(NamedTuple):
+    """One hunk of a change, and the class and member in which to look for it."""
+
     owner: str
     """The class, as `Outer.Inner`."""
     member: str
-    """With a `source`, its signature, and else its name. Empty to look in the whole class."""
+    """The member's signature, or only its name if there is no `source`. Empty for the class."""
     before: str
     after: str
-    """Both with enough unchanged code around the change to tell its place from any other.
-    One is empty for a member that comes or goes."""
+    """The hunk's two sides, with enough context to match in only one place.
+    One side is empty if a whole member is added or removed."""
     becomes: str = ""
     """The member's new signature, if that changes."""
     source: Source | None = None
@@ -51,7 +57,7 @@ class Rewrite(NamedTuple):
 
     @property
     def changes_code(self) -> bool:
-        """Whether more than comments change. Other rewrites decide no state, and may be missed."""
+        """Whether more than comments change. If not, the rewrite is optional and sets no state."""
         return self.hunk.changes_code
 
     @property
@@ -64,7 +70,7 @@ class Rewrite(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        """Whether the hunk is a whole member, which comes or goes."""
+        """Whether the hunk adds or removes a whole member."""
         return self.adds_member or self.removes_member
 
     @property
@@ -112,7 +118,7 @@ class FileChange(NamedTuple):
     """The imports that only new javadoc needs."""
     kind: Literal["edited", "added", "deleted"] = "edited"
     users: Sequence[str] = ()
-    """Who used the names of `imports` afterwards, as `Date in Shop.sell`."""
+    """Where the source used the names in `imports` after the change, as `Date in Shop.sell`."""
 
     @property
     def name(self) -> str:
@@ -120,7 +126,7 @@ class FileChange(NamedTuple):
 
 
 class Located(NamedTuple):
-    """A change, and the file that it is about in some tree, if that has one."""
+    """A change, and its file in the tree that is being checked. None if the tree lacks it."""
 
     change: FileChange
     file: JavaFile | None

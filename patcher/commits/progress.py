@@ -12,7 +12,7 @@ from patcher.java.names import simple_name
 
 
 class ChangePart(NamedTuple):
-    """A rewrite, a swapped import, or a file that comes or goes."""
+    """One part of a change: a rewrite, a swapped import, or an added or deleted file."""
 
     is_done: bool
     at: Place | None = None
@@ -45,7 +45,11 @@ def _import_parts(change: FileChange, file: JavaFile) -> Iterator[ChangePart]:
 
 
 def deciding_code(change: FileChange, file: JavaFile, doubt: Place | None) -> list[Place]:
-    """The members that change, and the one in doubt. The whole body if a member is missing."""
+    """The code that an `unknown` verdict depends on, which is what `accept` vouches for.
+
+    That is the members that the change edits, and the member around `doubt`. It is the file's whole
+    body if an edited member is missing, or if the change swaps imports.
+    """
     if change.imports:
         return [file.body]
     places: list[Place] = []
@@ -67,7 +71,7 @@ def is_other_class(change: FileChange, file: JavaFile) -> bool:
 
 
 def own_file(change: FileChange, file: JavaFile | None) -> JavaFile | None:
-    """The file, or None if it only shares its name with a class that comes or goes."""
+    """The file, or None if it is an unrelated class that is named like an added or deleted one."""
     if not file or change.kind == "edited" or file.package == change.package:
         return file
     try:
