@@ -154,7 +154,7 @@ class Form:
         if not self.could_be_in(member):
             return
         found = self._matches_by_offset(member)
-        # A change that wraps its lines, or adds one at their edge, has one version in the other.
+        # If a change turns `a();` into `a(); b();`, fixed code matches both. Keep the outer match.
         matches = [
             match
             for _, match in sorted(found.items())
@@ -224,7 +224,7 @@ class Form:
         return sum(map(member.mentions, names)) / len(names) if names else 1
 
     def _close_mismatch(self, member: Member, *, is_only_candidate: bool) -> Mismatch | None:
-        """The nearest mismatch in a member, if enough of the form fitted to quote it."""
+        """The nearest mismatch in a member, or None if too little matched to be worth quoting."""
         statements = sum(line.endswith((";", "{", "}")) for line in self.lines)
         needed = 1 if is_only_candidate else statements // 2 + 1
         matcher = Matcher(MatchPass.RESPELLED.of_code(member.code, member))
@@ -263,7 +263,10 @@ class Form:
 
     @cached_property
     def _versions(self) -> dict[FormVersion, Change | None]:
-        """Each version with its change, in the order to try: where two fit, the longer wins."""
+        """Map each version to its change, in the order in which the matcher tries them.
+
+        A version that is shorter than stock comes after stock, since stock code may contain it.
+        """
         with self.call_site.locating_errors():
             blocks = {change: change.blocks(self.lines) for change in self.changes}
         stock = FormVersion.stock(self.lines, blocks.values())
@@ -328,7 +331,7 @@ class Form:
 
 
 def _variables_in(words: Sequence[Word]) -> set[str]:
-    """The holes and variable names among words: no methods, and nothing behind a dot."""
+    """The holes and variables among these words. In `a.b = f($c);` they are `a` and `$c`."""
     texts = ["", *(word.text for word in words), ""]
     return {
         text
@@ -371,7 +374,11 @@ def _nearest_difference(forms: Sequence[Form], members: Sequence[Member]) -> Unr
 
 
 def _require_no_interference(match: Match, member: Member) -> None:
-    """Raise Unrecognised if the file hides a JUnit assertion, or reuses the fix's local."""
+    """Raise Unrecognised if other code changes what the matched code means.
+
+    The file may declare its own `assertTrue`, which hides JUnit's. Or a statement outside the form
+    may use a local that the fix declares.
+    """
     for name in sorted(match.texts.intersection([*ASSERTIONS, "fail"])):
         if own := member.file.named(name):
             raise Unrecognised(own[0].head, f"expected JUnit's {name}, but the file has its own")
@@ -381,6 +388,8 @@ def _require_no_interference(match: Match, member: Member) -> None:
 
 
 class Match(Place):
+    """The code that a form matched, what its holes matched, and which change it has, if any."""
+
     def __init__(self, code: Code, path: list[MatchedOp]) -> None:
         first = next(each.first for each in path if each.has_own_code)
         place = code.between(first, path[-1].stop)
@@ -444,13 +453,13 @@ class Match(Place):
 
     @cached_property
     def _own_words(self) -> list[MatchedOp]:
-        """What the form's own words matched, and not those of the forms in it."""
+        """The matched ops of this form's own words, without those of nested forms."""
         lines = self._version.lines
         return [t for t in self._path if t.has_own_code and t.op.scope.lines is lines]
 
     @cached_property
     def own_lines(self) -> list[Place]:
-        """The code of each line of the form, without what stands in between."""
+        """The code that each line of the form matched. Statements between lines are left out."""
         lines = groupby(self._own_words, key=lambda matched: matched.op.word.line)
         groups = (list(group) for _, group in lines)
         return [self.code.between(group[0].first, group[-1].stop) for group in groups]
@@ -480,7 +489,8 @@ class Match(Place):
     def lookalikes_beside(self) -> Iterator[Place]:
         """Yield the statements just outside the match that look like another version's lines.
 
-        Beside a fix, the old line counts anywhere in that block. Beside stock code, only the next.
+        If a fix turns `a();` into `b();`, then `a(1); b();` must not pass as fixed. Beside fixed
+        code, the rest of the block is searched. Beside stock code, only the adjacent statement is.
         """
         code = self.code
         own = [matched for matched in self._path if matched.has_own_code]
@@ -511,7 +521,10 @@ class Match(Place):
 
     @checked
     def make(self, change: Change | str, names: Names | None = None) -> Iterator[Edit]:
-        """The edits that make a change, or an option's first. Empty if the code is not stock."""
+        """The edits that make a change. Empty if the code is not stock.
+
+        Given an option's name instead of a change, make that option's first change.
+        """
         from patcher.matching.hunk_edits import Editor  # a clean check edits nothing
         from patcher.matching.line_edits import WordAt
 

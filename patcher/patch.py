@@ -66,7 +66,7 @@ class NewMember:
         return [member for member in namesakes if member.signature == self._signature]
 
     def is_in(self, file: JavaFile) -> bool:
-        """Whether the file has it already. Raises Unrecognised if its code is another."""
+        """Whether the file has this member already. Raises Unrecognised if its code differs."""
         owner = self.anchor_in(file).parent
         present = [member for member in self.candidates(file) if member.parent is owner]
         for member in present:
@@ -153,7 +153,7 @@ class Patch:
             return match.at_line(line)
         if not match.form.lines[line - 1].startswith("..."):
             return match.at_line(line - 1)
-        # A gap has no place, and the end of a block says less than the line above the gap.
+        # The insertion follows a gap. Report the line below, or the one above if that is just `}`.
         return match.at_line(line - 2 if match.at_line(line).text.startswith("}") else line)
 
     def steps(self, file: JavaFile, matches: Sequence[Match]) -> Iterator[Edit | Import]:
@@ -167,7 +167,7 @@ class Patch:
             yield from (Import(file, name) for name in new.imports)
 
     def members(self, file: JavaFile) -> list[Member]:
-        """The members that could be a site's, or a new one. Empty if a site has no candidate."""
+        """The members that may hold a site or be a new member. Empty if a site has no candidate."""
         by_site = [_candidates(site, file) for site in self._sites]
         added = [new.candidates(file) for new in self._new_members]
         return [member for members in by_site + added for member in members] if all(by_site) else []

@@ -1,6 +1,6 @@
-"""As much of Java's grammar as tokens show: operators, operands and declarations.
+"""Find operators, operands and declarations in Java tokens, without a parser.
 
-It reads patterns as well as code, so any answer may be "cannot tell", which is None.
+The tokens may be a pattern's, with holes in them. A method returns None when it cannot tell.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _MODIFIERS = (*VISIBILITIES, "static", "final", "abstract", "synchronized", "vol
 
 
 class Binding(IntEnum):
-    """How tightly an operator holds its operands, from the loosest."""
+    """Operator precedence, from the lowest to the highest."""
 
     NONE = auto()
     ASSIGNMENT = auto()
@@ -66,7 +66,10 @@ class DeclarationIndexes(NamedTuple):
 
 
 def header_annotations(code: Words) -> dict[int, range]:
-    """The tokens of each annotation before a method's or a class's header, by its first token."""
+    """Find the annotations on methods and classes, such as `@Test` in `@Test void f() {`.
+
+    Maps the index of each `@` to the indexes of the whole annotation.
+    """
     words = code.words
     found: dict[int, range] = {}
     stop = 0
@@ -112,7 +115,7 @@ class Expressions(Words):
 
     @cached_property
     def openers(self) -> dict[int, int]:
-        """The index of the opening bracket, by that of each closing one."""
+        """Maps the index of each closing bracket to the index of its opening bracket."""
         return {closer: opener for opener, closer in self.partners.items()}
 
     def past(self, at: int) -> int | None:
@@ -143,11 +146,17 @@ class Expressions(Words):
         return self.is_value(at) or self.words[at] in _OPERAND_ENDS
 
     def binding_on_left(self, at: int) -> Binding | None:
-        """How tightly the token here holds the expression that follows it."""
+        """The precedence of the token at `at`, as the left neighbour of an expression.
+
+        For `b`, that is PRODUCT in `a * b`, and NONE in `f(b)`.
+        """
         return Binding.NONE if self.words[at] in _BEFORE_AN_EXPRESSION else self.operator(at)
 
     def binding_on_right(self, at: int) -> Binding | None:
-        """How tightly the token here holds the expression that ends before it."""
+        """The precedence of the token at `at`, as the right neighbour of an expression.
+
+        For `a`, that is SUM in `a + b`, PRIMARY in `a.b`, and NONE in `a;`.
+        """
         if self.words[at] in _AFTER_AN_EXPRESSION:
             return Binding.NONE
         if self.words[at] == "." and self.words[at + 1][:1].isdigit():
@@ -158,7 +167,10 @@ class Expressions(Words):
         return None if binding is Binding.UNARY else binding
 
     def loosest(self, first: int, stop: int) -> Binding | None:
-        """The binding of an expression's loosest operator. None if it may be no expression."""
+        """The lowest precedence among an expression's operators outside brackets.
+
+        That is SUM for `a * b + c`, and PRIMARY for `f(a + b)`. None if it may be no expression.
+        """
         loosest = Binding.PRIMARY
         for at in self.outermost(first, stop):
             is_cast_operand = self.words[at - 1] == ")" and self.binding_on_right(at) is None
@@ -180,13 +192,13 @@ class Expressions(Words):
         return is_joint or self.is_value(at) or at in self.type_arguments
 
     def are_redundant_parentheses(self, opener: int) -> bool:
-        """Whether what these parentheses hold would group in the same way without them."""
+        """Whether these parentheses can be dropped: yes in `(a * b) + c`, no in `(a + b) * c`."""
         left = self.binding_on_left(opener - 1)
         closer = self.partners.get(opener)
         if left is None or closer is None:
             return False
         right = self.binding_on_right(closer + 1)
-        # Of `((a + b))`, the inner pair goes in any case, so the outer must stand in for it.
+        # In `((a + b))` the inner pair is always dropped, so judge the outer pair by `a + b`.
         while self.words[opener + 1] == "(" and self.partners.get(opener + 1) == closer - 1:
             opener += 1
             closer -= 1
@@ -197,7 +209,7 @@ class Expressions(Words):
         return inner > right or (inner == right and groups_from_the_left)
 
     def is_operand(self, first: int, stop: int) -> bool:
-        """Whether these tokens are one expression, as the operators on both sides see them."""
+        """Whether these tokens are a whole operand: in `a + b * c`, `b * c` but not `a + b`."""
         left = self.binding_on_left(first - 1) or Binding.NONE
         right = self.binding_on_right(stop) or Binding.NONE
         inner = self.loosest(first, stop) or Binding.ASSIGNMENT  # a lambda, or cannot tell

@@ -1,4 +1,8 @@
-"""What may stand between a pattern's statements, and in its holes. These are tests of the text."""
+"""Decide which statements a match may skip, and what code a hole may take.
+
+The checks look only at tokens. A *message* is an argument that just builds a string, such as
+`"read " + n`. A variable in a message does not count as used.
+"""
 
 from collections.abc import Collection, Iterator
 from operator import and_
@@ -17,7 +21,7 @@ _WORK_PER_TOKEN = 40
 
 
 class Gaps:
-    """Tests of a member's tokens, each on a range of their indexes."""
+    """The checks on one member's tokens. Each takes a range of token indexes."""
 
     def __init__(self, code: Code) -> None:
         self._code = code
@@ -25,7 +29,7 @@ class Gaps:
         self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
 
     def spend(self, work: int) -> None:
-        """Count work, and raise Unrecognised past the budget: backing up could be quadratic."""
+        """Count work, and raise Unrecognised past the budget: backtracking could be quadratic."""
         self._work_left -= work
         if self._work_left < 0:
             raise Unrecognised(self._code.place, "too many statements here look alike to tell")
@@ -61,9 +65,11 @@ class Gaps:
         return self._words[at + 2 if self._words[at] == "Assert" else at] in _THROWS
 
     def resembles(self, statement: range, lines: Collection[frozenset[str]], names: Names) -> bool:
-        """Whether a statement has all the words of one of these lines, outside its messages.
+        """Whether a statement has all the words of one of `lines`, outside its messages.
 
-        A line with no words stands for any statement that makes a call and is not a print.
+        For a line with the words `size` and `max`, `check(size, max);` does, but not
+        `log("at " + size + max);`. An empty line stands for any statement that makes a call and is
+        not a print.
         """
         if not lines:
             return False
@@ -133,7 +139,7 @@ class Gaps:
                 yield at
 
     def _jumps(self, tokens: range) -> bool:
-        """Whether the tokens can jump out. A loop among them keeps its own `break`s."""
+        """Whether the tokens can jump out, as `return;` does. `while (a) { break; }` cannot."""
         words = self._words
         if _JUMPS.isdisjoint(words[tokens.start : tokens.stop]):
             return False
@@ -168,13 +174,13 @@ class Gaps:
                 yield range(at + 1, self.past_message(at + 1) or at)
 
     def _is_message(self, tokens: range) -> bool:
-        """Whether an expression is a string for sure: `"a" + b`, or `String.format(...)`."""
+        """Whether an expression surely just builds a string: `"a" + b`, or `String.format(...)`."""
         outer = [self._words[at] for at in self._code.outermost(tokens.start, tokens.stop)]
         has_string = outer[:2] == ["String", "."] or any(word[0] == '"' for word in outer)
         return has_string and _NO_MESSAGE.isdisjoint(outer) and self._is_pure(tokens)
 
     def _is_pure(self, tokens: range) -> bool:
-        """Whether the tokens assign nothing, and call nothing but to make text."""
+        """Whether the tokens assign nothing, and call only methods such as `toString`."""
         words = self._words
         self.spend(len(tokens))
         for at in tokens:

@@ -36,6 +36,7 @@ class Editor:
     def edits(
         self, blocks: Sequence[Block], names: dict[str, str], keeps_line_breaks: bool
     ) -> list[Edit]:
+        """The edits for a change's blocks. Code that gains or loses braces is re-indented."""
         holes = self._code_for_holes(blocks, names)
         self._require_no_lost_variable(blocks, names)
         edits: list[Edit] = []
@@ -66,7 +67,7 @@ class Editor:
         return edits + [s for s in shifts if not any(e.start <= s.start < e.end for e in edits)]
 
     def _code_for_holes(self, blocks: Sequence[Block], names: dict[str, str]) -> Names:
-        """The code to write for each hole. A newly declared one gets a name that is free."""
+        """The code to write for each hole. A variable that the fix declares gets an unused name."""
         added = [line for block in blocks for line in block.added]
         new = {
             hole: self._file.unused_name(hole.lstrip("$"), self._code.place)
@@ -77,7 +78,10 @@ class Editor:
         return {**new, **names, **wildcards}
 
     def _require_no_lost_variable(self, blocks: Sequence[Block], names: dict[str, str]) -> None:
-        """Raise Decline if code that a hole carries over uses a variable that the fix removes."""
+        """Raise Decline if a hole's code is kept, but uses a variable that the fix removes.
+
+        Say the fix turns `int n = f(); g($$x);` into `g($$x);`. That would break `g(n + 1);`.
+        """
         added = [line for block in blocks for line in block.added]
         removed = [self._lines[line] for block in blocks for line in block.removed]
         lost = variables_declared_in(removed) - variables_declared_in(added)
@@ -98,7 +102,7 @@ class Editor:
         return [part for part in parts if self._words(part)]
 
     def _words(self, lines: range) -> list[WordAt]:
-        """The matched words of these lines, with their positions counted through all of them."""
+        """The matched words of these lines, with positions as if the lines were joined into one."""
         found = []
         before = 0
         for line in lines:
@@ -137,7 +141,11 @@ class Editor:
         return Place(self._file, at, at)
 
     def _pairs(self, old: list[range], added: list[str]) -> list[tuple[range, str]]:
-        """The statements to edit in place, with their new text. Empty if one must be replaced."""
+        """Pair old statements with the `+` lines that they can be edited into, word by word.
+
+        `f(a);` pairs with `f(a, b);`, but not with `if (a) {`. If the result is empty, the old
+        statements are replaced as a whole.
+        """
         if not old or len(added) not in (1, len(old)):
             return []
         pairs = list(zip(old[-len(added) :], added, strict=True))
@@ -147,7 +155,11 @@ class Editor:
         return pairs if is_alike else []
 
     def _require_room(self, block: Block, old: list[range], pairs: list[tuple[range, str]]) -> None:
-        """Raise Decline if a change in the number or kind of statements would alter other code."""
+        """Raise Decline if statements cannot safely be added or removed at this place.
+
+        In `if (a) b();`, a statement added after `b();` would be outside the `if`. And one variable
+        of `int a, b;` cannot be edited as a statement of its own.
+        """
         extent = self._extent(block)
         if self._code.cuts_a_declaration(extent.start, extent.end):
             raise Decline(f"line {extent.line} declares several variables at once")
@@ -183,7 +195,10 @@ class Editor:
         yield edit.replace_indented(places[replaced_at], java, styles[0].deeper(levels))
 
     def _comments_among(self, block: Block, old: list[range], depth: int) -> Iterator[Edit]:
-        """Yield edits for the comments among removed lines: delete those named, align the rest."""
+        """Yield edits for the comments between removed statements.
+
+        A comment that is in the `-` lines is deleted. The others are re-indented to the new code.
+        """
         file, places = self._file, [self._code_of(lines) for lines in old]
         named = [self._lines[line] for line in block.removed if is_comment(self._lines[line])]
         first, last = (Style.at(file, place.start) for place in (places[0], places[-1]))
@@ -200,7 +215,11 @@ class Editor:
                     yield Edit(file, margin, comment.start, indent)
 
     def _require_no_users_code(self, old: list[range], places: list[Place]) -> None:
-        """Raise Decline if a block that goes as a whole holds a statement that the form lacks."""
+        """Raise Decline if the fix removes a block in which the user has added a statement.
+
+        For example, the `-` lines are `if (a) {`, `b();` and `}`, and the file has a `log();` in
+        there.
+        """
         texts = [self._joined_lines(lines) for lines in old]
         for at, (above, below) in enumerate(pairwise(places), 1):
             is_inside = unclosed(texts[:at]) > 0 and unclosed(texts[at:]) < 0
@@ -241,7 +260,11 @@ class Editor:
             at += len(line)
 
     def _java_for(self, added: list[str], holes: Names, old: Sequence[WordAt]) -> str:
-        """`+` lines as Java. Assertions get the code's qualifier, and the `old` one's message."""
+        """The `+` lines as Java, with their holes filled.
+
+        Assertions follow the file. If the `old` code was `Assert.assertTrue("why", a);`, the line
+        `assertTrue(b);` becomes `Assert.assertTrue("why", b);`.
+        """
         java = "\n".join(fill_line(line, holes) for line in added)
         messages = [one_line(at.text) for word, at in old if word.kind is WordKind.MESSAGE]
         calls = [*_ASSERTION.finditer(java)]

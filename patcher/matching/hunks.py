@@ -18,7 +18,7 @@ class DiffLine(NamedTuple):
 
 
 class Block(NamedTuple):
-    """Lines of a form that go, and the lines that come in their place."""
+    """A run of `-` and `+` lines: the numbers of the form's lines to remove, and the new lines."""
 
     removed: range
     added: list[str]
@@ -56,7 +56,7 @@ def blocks_in(form: Sequence[str], diffs: Iterable[str]) -> list[Block]:
 
 
 def blocks_at(start: int, hunk: Sequence[DiffLine]) -> list[Block]:
-    """The blocks of a hunk whose first line is this one of the form."""
+    """Split a hunk into its blocks. `start` is the form's line at which the hunk begins."""
     blocks: list[Block] = []
     at = start
     for is_context, group in groupby(hunk, key=lambda line: line.mark == CONTEXT):
@@ -83,5 +83,5 @@ def _replacements(changed: list[DiffLine]) -> Iterator[list[DiffLine]]:
 
 
 def join_conditions(java: str) -> str:
-    """Join a line that begins with `&&` or `?` to the one above, to be broken where need be."""
+    """Join a line that begins with `&&` or `?` to the line above. It is wrapped again later."""
     return re.sub(r"\n +(?=&&|\?)", " ", java)

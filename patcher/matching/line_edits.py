@@ -28,6 +28,8 @@ _ATTACHES_TO_THE_LEFT = (",", ")", "]", ";", ".")
 
 
 class WordAt(NamedTuple):
+    """A word of a pattern, and the code that it matched."""
+
     word: Word
     at: Place
 
@@ -61,7 +63,7 @@ def _fill_word(line: str, at: int, holes: Names) -> str:
 
 
 def _needs_parentheses(expression: str, line: str, at: int) -> bool:
-    """Whether an expression would fall apart in the place of this word."""
+    """Whether an expression needs parentheses to fill the hole at `at`: `a + b` in `$$x * 2`."""
     own = words(expression)
     if Expressions(own).loosest(0, len(own)) is Binding.PRIMARY:
         return False
@@ -72,7 +74,7 @@ def _needs_parentheses(expression: str, line: str, at: int) -> bool:
 
 
 class _LinePart(NamedTuple):
-    """Some words of the old line, those of the new line for them, and the old words' code."""
+    """One piece of a word-by-word diff of two lines. `at` is the code for its old words."""
 
     is_kept: bool
     old: range
@@ -119,7 +121,10 @@ def _without_final(code: Sequence[WordAt]) -> Place:
 
 
 def _are_separate(parts: Sequence[_LinePart], old: str) -> bool:
-    """Whether each part has code of its own. Another spelling can make them overlap."""
+    """Whether each part can be edited without touching the code of another part.
+
+    Another spelling can prevent that: the pattern `a < b` matches `b > a`, in the reverse order.
+    """
     places = [part.at for part in parts if part.at]
     if any(left.end > right.start for left, right in pairwise(places)):
         return False
@@ -151,7 +156,11 @@ def _replace_whole_line(found: Sequence[WordAt], new: str, holes: Names) -> Edit
 def _edits_in_kept_part(
     part: _LinePart, found: Sequence[WordAt], old: str, new: str
 ) -> Iterator[Edit]:
-    """Yield edits for words that stay: a message's new beginning, or new parentheses."""
+    """Yield edits for words that both lines have.
+
+    A message gets a prefix if `"..."` becomes `"bad: ..."`. An expression gets parentheses if it
+    needs them now, as `a + b` does when `f($$x)` becomes `f($$x * 2)`.
+    """
     before, after = words_of(old), words_of(new)
     for was, now in zip(part.old, part.new, strict=True):
         code = [each for each in found if each.word.position == was]
@@ -197,7 +206,7 @@ def _edit_for_changed_part(
         end = right.start
     else:
         trail = ""
-    if not java:  # both are the same space, which stays only between two neighbours
+    if not java:  # a deletion leaves at most one space, and only between two words
         lead = trail if lead else ""
         trail = ""
     line_break = Style.at(file, start).line_break
@@ -211,7 +220,7 @@ def _is_spaces(start: int, end: int, file: JavaFile) -> bool:
 
 
 def _item_on_its_own_line(left: Place | None, right: Place | None, java: str) -> Edit | None:
-    """The edit that adds an item to a list with one item a line. None for any other code."""
+    """The edit that adds an argument on a new line, if the list has one a line. Otherwise None."""
     if right and java.endswith(",") and starts_line(right.file.text, right.start):
         line_break = Style.at(right.file, right.start).line_break
         return Edit(right.file, right.start, right.start, java + line_break)
@@ -225,7 +234,7 @@ def _item_on_its_own_line(left: Place | None, right: Place | None, java: str) ->
 
 
 def with_layout(edits: Sequence[Edit], code: Code, keeps_line_breaks: bool) -> Iterator[Edit]:
-    """The edits, but a statement that they would leave badly wrapped is laid out anew."""
+    """Yield the edits, and wrap again any statement that they would leave badly wrapped."""
     by_statement: dict[range, list[Edit]] = {}
     written = code.written
     for each in edits:
@@ -240,7 +249,7 @@ def with_layout(edits: Sequence[Edit], code: Code, keeps_line_breaks: bool) -> I
 
 
 def _laid_out(statement: Place, edits: Sequence[Edit], keeps_line_breaks: bool) -> Edit | None:
-    """One edit that changes a statement and wraps it anew. None if its layout can stay."""
+    """Merge a statement's edits into one that also wraps it again. None if its layout can stay."""
     file = statement.file
     style = Style.at(file, statement.start)
     start = line_start(file.text, statement.start) + len(style.indent)

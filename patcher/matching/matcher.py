@@ -1,4 +1,4 @@
-"""The matcher: follow a pattern's ops through a member's tokens, and back up where they fail."""
+"""The matcher: run a pattern's ops on a member's tokens, and backtrack as a regex engine does."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class SearchState(NamedTuple):
     names: Names
     path: MatchedOp | None
     must_skip: bool = False
-    """Whether the search goes on by passing over the statement at this index."""
+    """Whether to skip the statement at `at` first, and try `op` after it."""
 
 
 class Matcher:
@@ -81,7 +81,10 @@ class Matcher:
         return [start for start in starts if tokens is None or self._words[start] in tokens]
 
     def _follow(self, state: SearchState) -> MatchedOp | None:
-        """Run to the pattern's end and return the last op, or None. Queues each alternative."""
+        """Run the ops to the pattern's end, and return the last one matched. None at a dead end.
+
+        At each choice, take the first alternative, and push the others onto `_untried`.
+        """
         op, at, names, path, _ = state
         words = self._words
         while op.kind is not _END:
@@ -124,7 +127,7 @@ class Matcher:
         return None if is_cut_short else path
 
     def _match_one(self, op: Op, at: int, names: Names, path: MatchedOp | None) -> MatchedOp | None:
-        """Match one token, hole or gap, or return None. A gap begins empty, and grows later."""
+        """Match one token, hole or gap, or return None. A gap is lazy: it first matches nothing."""
         start = at
         if not op.scope.is_exact:
             if self._words[at - 1] in STATEMENT_ENDS and self._words[at] != "}":
@@ -196,7 +199,7 @@ class Matcher:
             yield stop, names
 
     def _fill_name(self, op: Op, at: int, names: Names) -> Iterator[tuple[int, Names]]:
-        """If the name hole fits the token, the next index and the bound names."""
+        """Match a `$name` hole: yield the next index, and `names` with the hole bound."""
         hole = op.text
         word = self._words[at]
         if names.get(hole) == word or (hole == "$_" and is_name(word)):
@@ -208,7 +211,7 @@ class Matcher:
                 yield at + 1, {**names, hole: word}
 
     def _fill_wildcard(self, op: Op, at: int, names: Names) -> Iterator[tuple[int, Names]]:
-        """For each way to fill the wildcard, the next index and the bound names."""
+        """Match a `$$` or `$$$` hole. Yield each possible end, and `names` with the hole bound."""
         hole = op.text
         for stop in self._wildcard_ends(op, at, names):
             if not hole.startswith("$$$") and not self._is_an_operand(at, stop):
@@ -263,7 +266,7 @@ def _ignores_final(op: Op) -> bool:
 
 
 def _is_after_gap(path: MatchedOp | None, at: int) -> bool:
-    """Whether a gap or an `@@` ends at this token. It alone decides what is passed over."""
+    """Whether a gap or an `@@` ends at this token. If so, only that may skip statements here."""
     while path and path.op.kind is not _SKIP:
         if path.first != at:
             return False

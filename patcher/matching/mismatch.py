@@ -28,7 +28,7 @@ _SHOWN_AS_DOTS = (WordKind.WILDCARD, WordKind.GAP)
 
 
 class Mismatch(NamedTuple):
-    """A dead end of the matcher, and how near it came."""
+    """A point at which the matcher failed, and how much had matched by then."""
 
     statements: int
     """How many of the pattern's statements fitted."""
@@ -53,14 +53,14 @@ class Mismatch(NamedTuple):
 
     @property
     def nearness(self) -> tuple[float, ...]:
-        """A sort key: the progress, and in a tie an op that the stock form requires."""
+        """Like `progress`, but a tie goes to later code, then to an op that stock requires."""
         is_stock = not self.op.scope.is_changed
         is_required = not self.op.is_optional
         return *self.progress, self.at, is_stock, is_required
 
 
 def nearest_mismatch(matcher: Matcher, fewest_statements: int = 0) -> Mismatch | None:
-    """The mismatch at which the matcher got furthest. None unless so many statements fitted."""
+    """The mismatch at which the matcher got furthest. None if under `fewest_statements` fitted."""
     counted: dict[int, int] = {}
     ends = [(_statements_in(state.path, counted), state) for state in matcher.dead_ends]
     most = max([fewest_statements, *(statements for statements, _ in ends)])
@@ -114,7 +114,7 @@ def _share_of_expected_words(state: SearchState, found: Sequence[str]) -> float:
 
 
 def _statement_in_line(op: Op) -> list[Word]:
-    """The words of an op's line or, if that has several statements, of the op's own."""
+    """The words of the pattern's statement that contains an op, as far as they are on its line."""
     lines = op.scope.lines
     return _statement_at(lines[op.word.line] if lines else "", op.word.position)
 
@@ -167,7 +167,10 @@ def _expected_statement(mismatch: Mismatch) -> str:
 
 
 def as_java(line: str, words: Sequence[Word], names: Names) -> str:
-    """A pattern's words as Java, with the code's own names and the first of any alternatives."""
+    """A pattern's words as Java for a message, with the first of any alternatives.
+
+    `$in.read($$_, (| a | b |));` gives `input.read(..., a);` if `$in` matched `input`.
+    """
     spaces = spaces_before(line)
     text = ""
     is_showing = [True]  # for each open group: whether this is its first alternative

@@ -48,7 +48,11 @@ def _require_known_holes(old: Sequence[str], added: Sequence[str]) -> None:
 
 
 def _require_writable(old: Sequence[str], block: Block) -> None:
-    """Raise PatternError unless the `+` lines are whole Java, with only their `-` lines' marks."""
+    """Raise PatternError unless a block's `+` lines can be written out as Java.
+
+    They must be whole statements. They may have a gap, a message or a group only if the `-` lines
+    have one too.
+    """
     removed = old[block.removed.start : block.removed.stop]
     kinds = {word.kind for word in words_in(removed)}
     for word in words_in(block.added):
@@ -76,7 +80,10 @@ def _match_key(lines: Sequence[str]) -> list[object]:
 
 
 def _require_neighbours(old: Sequence[str], removed: range) -> None:
-    """Raise PatternError unless a removal has code on both sides, as the only sign of the fix."""
+    """Raise PatternError unless a removed statement has a line of code right above and below.
+
+    If a patch only removes `b();`, fixed code is recognised by `a();` being next to `c();`.
+    """
     around = [old[line] for line in (removed.start - 1, removed.stop) if 0 <= line < len(old)]
     deletes_a_statement = any(old[line].endswith(";") for line in removed)
     if deletes_a_statement and sum(map(_is_code, around)) < 2:

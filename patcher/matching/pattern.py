@@ -1,4 +1,4 @@
-"""A pattern's words, and the ops that the matcher follows through them.
+"""Split a pattern into words, and compile the words into ops for the matcher.
 
 `patcher.form` describes the syntax.
 """
@@ -56,7 +56,7 @@ class Word(NamedTuple):
     text: str
     line: int = 0
     position: int = 0
-    """The word's index in its line, or that of the word that it stands for."""
+    """The word's index in its line. A word that a tolerance or a spelling made has its origin's."""
     is_extra: bool = False
     """A tolerance has added the word, as with a message that the code may have."""
     bars_final: bool = False
@@ -77,15 +77,17 @@ class Word(NamedTuple):
 
 
 class FormScope(NamedTuple):
+    """What all the ops of one version of a form share, mostly to decide what may be skipped."""
+
     lines: Sequence[str] = ()
     never: frozenset[str] = frozenset()
     """Words and holes that no statement in between may name."""
     named: frozenset[str] = frozenset()
     """The holes and variables that the form, or one around it, names."""
     declared: Callable[[], frozenset[str]] = frozenset
-    """The holes that the form declares as variables. That takes time, and is rarely asked."""
+    """Returns the holes that the form declares as variables. Lazy: it is slow and rarely needed."""
     other_lines: Mapping[int, Sequence[frozenset[str]]] = {}
-    """By line: the words of each line that another version of the form has at that place."""
+    """By line number: what other versions have there. See `FormVersion.other_lines`."""
     ignores_annotation: Callable[[str], bool] = lambda name: False
     """Whether the code may have this annotation before a header, though the pattern lacks it."""
     is_exact: bool = False
@@ -95,7 +97,11 @@ class FormScope(NamedTuple):
 
 
 class Op:
-    """One thing to match. Then comes `next` or, at a fork, any of the `branches`."""
+    """One instruction of a compiled pattern, as in a regex engine.
+
+    An op matches one word, and the matcher goes on to `next`. At a fork, it tries each of the
+    `branches` instead.
+    """
 
     branches: Sequence[Op] = ()
     is_optional = False
@@ -110,7 +116,7 @@ class Op:
 
     @cached_property
     def first_tokens(self) -> frozenset[str] | None:
-        """The tokens that code can begin with to fit from this op. None means any token."""
+        """The tokens with which a match from this op can begin. None means any token."""
         if self.is_token:
             return frozenset([self.text, "final", "@"])
         following = [self.enter()] if isinstance(self, FormEntry) else self.branches
@@ -123,7 +129,7 @@ class Op:
 
 
 class FormEntry(Op):
-    """The op into one version of a form, which is compiled only if the code gets that far."""
+    """The op that enters one version of a form. That version is compiled on first use."""
 
     def __init__(
         self, form: Any, version: Any, outer: FormScope, compile: Callable[[], Op]
@@ -134,7 +140,7 @@ class FormEntry(Op):
 
     def enter(self) -> Op:
         if self._compile:
-            self.next, self._compile = self._compile(), None  # it holds on to a whole file
+            self.next, self._compile = self._compile(), None  # frees the file it refers to
         assert self.next
         return self.next
 
@@ -217,7 +223,7 @@ def link(
     `nested` compiles a nested form, given its name and the op that follows it.
     """
     op = then or Op(Word(WordKind.END, ""), scope)
-    groups: list[tuple[Op, Op]] = []  # of each open group: its fork, and its branches' end
+    groups: list[tuple[Op, Op]] = []  # for each open group: its fork, and the op after a branch
     form, mark = WordKind.FORM, WordKind.FORK  # looking them up on the enum is slow
     for word in reversed(words):
         if word.kind is form and nested:

@@ -26,7 +26,7 @@ class PatternError(Exception):
 
 
 class CallSite:
-    """The line of a rule's module that is calling patcher when this object is made."""
+    """Remembers which line of a rule's module is calling patcher, to name it in later errors."""
 
     def __init__(self) -> None:
         frame = sys._getframe()
@@ -49,7 +49,10 @@ class CallSite:
             raise self.error(cause, self._line_of(error.line)) from None
 
     def _line_of(self, statement: str) -> int:
-        """The number of the nearest line of the module that begins a pattern's statement."""
+        """The number of the module's line on which a pattern's statement begins.
+
+        If several lines could be it, take the longest, and then the one nearest to the call.
+        """
         path = Path(self._path)
         lines = path.read_text("utf-8").split("\n") if path.is_file() else []
         beginnings = {
@@ -65,7 +68,7 @@ class CallSite:
 
 
 def checked(function: Callable[_Arguments, _Returned]) -> Callable[_Arguments, _Returned]:
-    """Make a function that rules call reject arguments that do not fit its signature and types."""
+    """Decorate a function that rules call, so that a wrong argument gives a helpful error."""
     code = function.__code__  # `inspect` is slow to import
     named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     positional, keywords_only = named[: code.co_argcount], named[code.co_argcount :]

@@ -51,6 +51,8 @@ class MatchPass(Enum):
 
 
 class Spelled(NamedTuple):
+    """A token in its canonical spelling, and where it came from."""
+
     text: str
     source: int
     """The index of the written token that this one stands for or, if added, follows."""
@@ -168,7 +170,7 @@ def _may_be_a_local(name: str, member: Member) -> bool:
 
 @lru_cache(maxsize=4)
 def _static_imports_of(file: JavaFile) -> tuple[tuple[str, ...], tuple[str, ...], frozenset[str]]:
-    """A file's static imports, the imports of their classes, and members that could hide one."""
+    """A file's static imports, the imports of their classes, and its members that may hide one."""
     imports = declared_imports(file)
     names = tuple(name.removeprefix("static ") for name in imports if name.startswith("static "))
     owners = tuple(f".{name.split('.')[-2]}" for name in names if "." in name)
@@ -183,7 +185,11 @@ def surroundings(member: Member) -> Hashable:
 
 
 def is_spelled_alike_everywhere(words: Collection[str], member: Member) -> bool:
-    """Whether neither `this.x` nor a static import makes these words depend on the member."""
+    """Whether these words are respelled the same in any member, so that the result can be cached.
+
+    `this.x` is not, since a local `x` matters. Nor is `Mode.FAST`, if the file has a static import
+    from `Mode`.
+    """
     statics = _static_imports_of(member.file)[0]
     return "this" not in words and not any(n.split(".")[-2] in words for n in statics if "." in n)
 
@@ -351,7 +357,11 @@ class RespelledCode(Code):
         return any(place.text == "," and start <= place.start < end for place in ends)
 
     def as_written(self, first: int, stop: int) -> range:
-        """The written indexes of tokens. A dropped `)` joins the token before, others the next."""
+        """Map a range of respelled tokens to the range of the file's tokens that they came from.
+
+        Tokens that respelling dropped are included, so `x` maps to `this.x`. A dropped `)` counts
+        with the token before it, and any other dropped token with the token after it.
+        """
         tokens = self._spelled[first:stop]
         sources = [token.source for token in tokens if not token.is_added]
         if not sources:

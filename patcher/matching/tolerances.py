@@ -1,7 +1,8 @@
-"""What code may write otherwise than a pattern does, unless that is what the rule changes.
+"""The small differences from a pattern that code may have and still match.
 
-Unlike the spellings, these are not the very same code: they are `final`, `var`, `Assert.`, a
-method's visibility and messages. So the words that a rule changes must match exactly.
+They are `final`, `var`, `Assert.`, a method's visibility, and messages: the pattern `int n = 0;`
+matches `final var n = 0;`. Unlike a spelling, such a difference may be the very thing that a rule
+fixes. So the words that a rule changes are marked EXACT, and no tolerance applies to them.
 """
 
 import re
@@ -96,7 +97,10 @@ def _var(pattern: _Pattern) -> Iterator[_Tolerance]:
 
 
 def can_be_var(declared: list[str], rest: list[str]) -> bool:
-    """Whether `var` may stand for this type. `rest` is what follows the variable's name."""
+    """Whether `var` is accepted in place of this type. `rest` is what follows the variable's name.
+
+    It is in `long n = 0L;`, but not in `long n = 0;`, where `var` would make `n` an int.
+    """
     if rest[:1] != ["="]:
         return True
     value = " ".join(takewhile(lambda word: word != ";", rest[1:]))
@@ -172,7 +176,10 @@ def make_exact(words: Sequence[Word], indexes: Iterable[int]) -> list[Word]:
 
 
 def make_declarations_exact(words: Sequence[Word], other_version: Sequence[Word]) -> list[Word]:
-    """The words, with each type, `final` and visibility exact that the other version changes."""
+    """Mark as EXACT each type, `final` and visibility that differs in the other version.
+
+    If a fix turns `int n = f();` into `long n = f();`, then `var n = f();` must match neither.
+    """
     own = _Pattern(words)
     other = _Pattern(other_version)
     theirs = {other.words[declared.name]: declared for declared in other.declarations()}
@@ -193,7 +200,7 @@ def make_declarations_exact(words: Sequence[Word], other_version: Sequence[Word]
 
 
 def make_messages_exact(words: Sequence[Word], changed: Iterable[int]) -> list[Word]:
-    """The words, with the messages exact in the statements around the `changed` indexes."""
+    """Mark as EXACT the messages in the statements that contain the `changed` indexes."""
     pattern = _Pattern(words)
     in_message = (at for each in changed for at in pattern.clause_around(each))
     return make_exact(words, (at for at in in_message if _may_touch_a_message(pattern.words[at])))

@@ -95,14 +95,14 @@ class FormVersion:
 
     @property
     def words_as_written(self) -> list[Word]:
-        """The words for the strictest pass, where only a changed `final` has to be made exact."""
+        """The words for the AS_WRITTEN pass, which needs EXACT only if a change has `final`."""
         for own, other in chain(*self._differences):
             if any("final" in line for line in (*other, *self.lines[own.start : own.stop])):
                 return self.words
         return self._plain_words
 
     def ignores_annotation(self, name: str) -> bool:
-        """Whether no version of the form names this annotation. One that does must match it."""
+        """Whether the matcher may skip this annotation: only if the form does not mention it."""
         others = [line for each in chain(*self._differences) for line in each.other]
         return all(word.text != name for word in words_in([*self.lines, *others]))
 
@@ -119,7 +119,7 @@ class FormVersion:
                 raise PatternError(cause, lines[0])
 
     def _changes_a_message(self, difference: Difference) -> bool:
-        """Whether a difference changes a message that both versions have a statement for."""
+        """Whether lines are replaced one for one, and a string changes: `f("a");` to `f("b");`."""
         own, other = [self.lines[line] for line in difference.own], difference.other
         return len(own) == len(other) and _string_literals(own) != _string_literals(other)
 
@@ -130,7 +130,11 @@ class FormVersion:
 
     @cached_property
     def other_lines(self) -> dict[int, list[frozenset[str]]]:
-        """By line: the distinctive tokens of another version's lines, which may not be skipped."""
+        """By line number: the distinctive tokens of the lines that other versions have there.
+
+        The matcher may not skip a statement that looks like one of these. If a fix turns `a();`
+        into `b();`, then `open(); a(); b();` must not pass as fixed by skipping the `a();`.
+        """
         other_lines: dict[int, list[frozenset[str]]] = {}
         for differences in self._differences:
             only_deletes = self.is_changed and not any(
@@ -141,7 +145,7 @@ class FormVersion:
                 first = own.start - 1 if self._is_gap(own.start - 1) else own.start
                 for line in range(first, own.stop + 1):
                     other_lines.setdefault(line, []).extend(lines)
-                # With no new line to show the fix, another call here may be the old one, renamed.
+                # If the fix only deletes, any call here (the empty set) may be the old, renamed.
                 deletes_a_statement = any(line.endswith(";") for line in other)
                 if only_deletes and deletes_a_statement and not self._is_gap(own.stop):
                     other_lines[own.stop].append(frozenset())
@@ -159,7 +163,7 @@ class FormVersion:
 
     @cached_property
     def new_locals(self) -> dict[str, int]:
-        """For a changed version: each local that only it declares, and the line that does."""
+        """For a changed version: each local that the change introduces, and its line's number."""
         (differences,) = self._differences
         statements = [n for each in differences for n in each.own if ";" in self.lines[n]]
         found = {}
@@ -206,7 +210,11 @@ class FormVersion:
 
     @cached_property
     def _opening(self) -> tuple[int, str | None]:
-        """The number of tokens before the first statement, and a name in it, if one is certain."""
+        """How to find the starts of matches quickly: an offset, and a name to search for.
+
+        The name is one that the first statement must have, or None. The offset is 1 if the form
+        begins with a `}`, as in `} finally {`, and otherwise 0.
+        """
         words = self._plain_words
         lead = 1 if words[0].text == "}" else 0
         opening = words[lead : Words(word.java for word in words).clause_around(lead).stop]
@@ -253,7 +261,11 @@ def _outside_groups(words: Iterable[Word]) -> Iterator[Word]:
 
 
 def required_names(words: Sequence[Word]) -> Iterator[Word]:
-    """Yield the names that any spelling keeps: no types, qualifiers or parts of messages."""
+    """Yield the names that matching code must have, however it is spelled.
+
+    For `Foo x = make("a" + b);` they are `x` and `make`: `Foo` could be `var`, and the message
+    could be another.
+    """
     in_message = False
     previous = ""
     for word in _outside_groups(words):
@@ -267,7 +279,10 @@ def required_names(words: Sequence[Word]) -> Iterator[Word]:
 
 
 def _distinctive_tokens(line: str) -> frozenset[str]:
-    """The tokens that this line has in any spelling. Empty if there is no name among them."""
+    """The tokens by which to recognise a line in any spelling. Empty if it has no name or hole.
+
+    For `if ($x.isEmpty()) {` they are `if`, `$x` and `isEmpty`.
+    """
     words = words_of(line)
     names = {word.text for word in required_names(words)}
     certain = [*_outside_groups(words)]
