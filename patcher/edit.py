@@ -29,6 +29,7 @@ def insert_before(statement: Place, code: str) -> Edit:
 
 
 def insert_after(statement: Place, code: str) -> Edit:
+    """An edit that puts new lines after a statement, and after a comment that ends its line."""
     return _edit_adding_lines(_require_block(statement), code, blank_line=False)
 
 
@@ -99,8 +100,10 @@ def prepend_text(message: Place, text: str) -> Edit:
 
 
 def unwrap(statement: Node) -> Iterator[Edit]:
-    """Replace `if (...) { body }` by the body."""
+    """Replace `if (...) { body }` by the body. Raises Decline for an `if` with an `else`."""
     file, body = _require_block(statement).file, statement["consequence"]
+    if statement.field("alternative"):
+        raise Decline(f"the `if` at line {statement.line} has an `else`")
     is_last = statement == statement.parent.statements[-1]
     if not is_last and not all(last.can_fall_through for last in body.statements[-1:]):
         raise Decline(
