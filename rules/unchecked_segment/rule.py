@@ -22,7 +22,7 @@ rule = check_index_rule(
 )
 
 TEST_THE_SEGMENT = """
-      $reader = new SegmentReader($$$_);
+      $reader = new SegmentReader($info, $$$_);
       @@
     +   $reader.close(); // if this throws, only this segment fails
       } catch (Throwable $t) {
@@ -41,6 +41,11 @@ TEST_THE_SEGMENT = """
       }
 """
 
+COUNT_LIVE_DOCUMENTS = """
+    - int $lost = $info.info.maxDoc();
+    + int $lost = $info.info.maxDoc() - $info.getDelCount();
+      SegmentReader $_ = null;
+"""
 DROP_FOR_DAMAGE = """
     +   String $damage = findDamage($info);
     +   if ($damage != null) {
@@ -171,7 +176,9 @@ FIND_DAMAGE = """
 """
 
 FIELDS = ("CheckIndex.dir", "CheckIndex.infoStream", "CheckIndex.Status.validCounter")
-LOSES_A_SEGMENT = r"(?:numBadSegments|totLoseDocCount)\s*\+[+=]|newSegments\s*\.\s*remove\b"
+COUNTS_OR_DROPS = r"(?:numBadSegments|totLoseDocCount)\s*\+[+=]|newSegments\s*\.\s*remove\b"
+IS_A_REFUSAL = r"^if\b[^;]*\b(?:partial|missingSegments|newSegments\s*==)"
+FIRST_PARAMETER = r"(?<=\()[^,)]*?([\w$]+)\s*[,)]"
 JUMPS = r"\b(?:continue|break|return)\b"
 DEFERRED = ("lambda_expression", "object_creation_expression")
 STOCK_CALLS = ("println", "msg", "sleep", "exorciseIndex", "getSegmentsFileName")
@@ -187,24 +194,47 @@ def require_no_harmful_fix(file: JavaFile, tree: Tree) -> None:
 
 
 def require_one_way_to_drop(
-    test: Match, count: Match, summary: Match, repair: Match, command: Match
+    test: Match, count: Match, summary: Match, repair: Match, command: Match, _: Match
 ) -> None:
-    """Raise Unrecognised if other code in these methods drops a segment, commits or closes."""
-    require_none(repair, repair.other_uses("commit"), "a second commit")
-    for site in (count, summary, repair, command):
-        require_none(count, site.member.search(LOSES_A_SEGMENT), "another way to drop a segment")
-    handler = Place(test.file, test.at("catch (Throwable $t)").start, test.end)
-    require_none(count, handler.search(JUMPS), "a jump that may leave a failed segment out")
+    """Raise Unrecognised if a fork's own code may treat a failed segment as one that is dropped.
+
+    Such code could, for example, delete the files of a segment that the fix keeps in the commit.
+    """
+    for site in (count, summary):
+        require_none(count, site.member.search(COUNTS_OR_DROPS), "another way to drop a segment")
+    require_none(count, skipped_segments(summary.member), "a segment to be passed over")
+
+    uses = (
+        use for use in repair.other_uses("$result", "commit") if use.start > repair.member.head.end
+    )
+    own = (use for use in uses if not re.search(IS_A_REFUSAL, use.skeleton))
+    require_none(repair, own, "the repair to do more than refuse or commit")
+    lists = command.member.search(r"\bsegmentInfos\b|\bcommit\s*\(")
+    require_none(command, lists, "the command line to look at each segment, or to commit")
+
+    require_none(test, test.search(r"\bcatch\b"), "another handler for a segment's failure")
     closings = test.search(rf"\b{re.escape(test['$reader'])}\s*\.\s*close\b")
     require_none(test, closings, "the reader to be closed here too")
+    handler = Place(test.file, test.at("catch (Throwable $t)").start, test.end)
+    require_none(count, handler.search(JUMPS), "a jump that may leave a failed segment out")
+    touching = (use for use in test.other_uses("$info", "dir") if use in handler)
+    require_none(count, touching, "more to be done with a failed segment")
+
+
+def skipped_segments(check: Member) -> Iterator[Place]:
+    """Yield each `continue`, unless its `if` is about the segments that the caller asked for."""
+    asked_for = re.findall(FIRST_PARAMETER, check.head.skeleton)[:1]
+    allowed = [each for each in check.search(r"\bif\b[^;]*;") if each.mentions(*asked_for)]
+    for jump in check.search(r"\bcontinue\b"):
+        if not any(jump in guard for guard in allowed):
+            yield jump
 
 
 def require_room_for_the_fix(
-    test: Match, count: Match, summary: Match, repair: Match, command: Match
+    test: Match, count: Match, summary: Match, repair: Match, command: Match, _: Match
 ) -> None:
     """Raise Decline if the fix would not compile, or would keep a fork's statement from running."""
-    file = test.file
-    declared = {member.full_name for member in file.members}
+    declared = {member.full_name for member in test.file.members}
     if missing := [name for name in FIELDS if name not in declared]:
         raise Decline(f"the fix needs the field {missing[0]}")
 
@@ -214,10 +244,11 @@ def require_room_for_the_fix(
     if not count.member.head.mentions("IOException"):
         decline_for(calls_that_cannot_throw(count.member), "cannot pass on an IOException")
 
-    unclean = node_at(command, command, "if_statement")["consequence"]
-    calls = (call for call in unclean.all("method_invocation") if call.name not in STOCK_CALLS)
-    own = [*calls, *unclean.all("assignment_expression", "throw_statement")]
-    decline_for(own, "would no longer run if every failed segment is kept")
+    if command.is_stock:
+        unclean = node_at(command, command, "if_statement")["consequence"]
+        calls = (call for call in unclean.all("method_invocation") if call.name not in STOCK_CALLS)
+        own = [*calls, *unclean.all("assignment_expression", "throw_statement")]
+        decline_for(own, "would no longer run if every failed segment is kept")
 
 
 def calls_that_cannot_throw(method: Member) -> Iterator[Place]:
@@ -236,6 +267,7 @@ rule.patch(
     SUM_UP,
     EXORCISE,
     ON_THE_COMMAND_LINE,
+    COUNT_LIVE_DOCUMENTS,
     KEPT_SEGMENTS,
     KEEPS_EVERYTHING,
     FIND_DAMAGE,

@@ -168,9 +168,13 @@ public class ExorciseMatrix {
     if (left.size() == SEGMENTS.size()) {
       return "nothing dropped";
     }
+    int lost = damaged.equals("_0") ? DOCS_PER_SEGMENT - 1 : DOCS_PER_SEGMENT; // one is deleted
     int threats = printed.toString().split(THREAT).length - 1;
-    if (threats != 1 || status.totLoseDocCount > DOCS_PER_SEGMENT) {
+    if (threats != 1) {
       return "false threat";
+    }
+    if (status.totLoseDocCount != lost) {
+      return "repaired but miscounted";
     }
     return left.equals(undamaged) ? "repaired" : "reordered";
   }

@@ -16,6 +16,7 @@ from patcher.tree import java_level
 pytestmark = pytest.mark.jvm
 
 FLIPS = os.environ.get("PATCHER_FLIPS", "8")
+MENDED = {"NullPointerException": "refused", "repaired but miscounted": "repaired"}
 MATRIX = Path(__file__).with_name("ExorciseMatrix.java")
 
 
@@ -38,7 +39,8 @@ def test_damage_is_repaired_and_no_sound_segment_is_lost(version, release, check
     (checker,) = checkout(version).rglob("CheckIndex.java")
     jars = release(version)[1]
     stock = outcomes(checker, jars, tmp_path / "stock")
-    assert stock["damaged data", "repaired"] > 300
+    assert stock["damaged data", "repaired"] > 20
+    assert stock["damaged data", "repaired but miscounted"] > 200
     assert stock["damaged commit", "NullPointerException"] > 20
     assert stock["unclosed data", "check ended"] > 5
     for trial in ("unopened data", "unread data", "unclosed data", "unopened text", "stray file"):
@@ -49,6 +51,6 @@ def test_damage_is_repaired_and_no_sound_segment_is_lost(version, release, check
     for (trial, outcome), count in stock.items():
         if outcome in ("sound segment lost", "check ended"):
             outcome = "repaired" if trial.endswith("beside damage") else "refused"
-        expected[trial, "refused" if outcome == "NullPointerException" else outcome] += count
+        expected[trial, MENDED.get(outcome, outcome)] += count
     assert patcher("apply", "--select", "unchecked-segment,unread-commit", checker).status == 0
     assert outcomes(checker, jars, tmp_path / "fixed") == expected

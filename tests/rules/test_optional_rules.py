@@ -66,6 +66,16 @@ HAZARDS = [
     ("unchecked-segment", "8.0", [before("return total;", "total.newSegments.remove(0);")]),
     ("unchecked-segment", "8.0", [after('": " + trouble);', "if (isSmall) continue;")]),
     ("unchecked-segment", "8.11", [before("return total;", "if (late) total.numBadSegments++;")]),
+    ("unchecked-segment", "8.11", [after("found.dir);", "deleteFailed(found);")]),
+    ("unchecked-segment", "8.11", [before("if (found.partial)", "found.newSegments.clear();")]),
+    ("unchecked-segment", "8.11", [before("return found.clean", "purge(found.segmentInfos);")]),
+    ("unchecked-segment", "8.11", [before("tally(total", "if (isOld(next)) continue;")]),
+    ("unchecked-segment", "8.0", [after('": " + trouble);', "quarantine(next);")]),
+    (
+        "unchecked-segment",
+        "8.11",
+        [before("} catch (Throwable trouble", "} catch (OutOfMemoryError full) { throw full;")],
+    ),
     ("unread-commit", "8.0", [before("if (found.partial)", "found.newSegments.clear();")]),
     ("empty-options", "8.0", [before("setInfoStream(", "if (quick) checkIndex(given.names);")]),
     ("missing-out", "10.0", [before("return found.clean", "infoStream.flush();")]),
@@ -167,6 +177,7 @@ def test_a_forks_statement_is_not_changed(tmp_path, rule, shape, edit, reason):
 
 
 HARMLESS = [
+    ("unchecked-segment", "8.11", before("tally(total", "if (commit.skips(next)) continue;")),
     ("unchecked-segment", "8.0", before("total.totLose", 'msg(infoStream, "one more");')),
     ("unchecked-segment", "8.11", before("total.totLose", 'msg(infoStream, "one more");')),
     ("unchecked-segment", "8.11", after('is needed");', 'msg(given.out, "see the manual");')),

@@ -30,6 +30,7 @@ public final class CheckIndex {
     for (SegmentCommitInfo next : commit) {
       Status.SegmentInfoStatus outcome = new Status.SegmentInfoStatus();
       total.segmentInfos.add(outcome);
+      int docs = next.info.maxDoc();
       SegmentReader leaf = null;
       try {
         leaf = new SegmentReader(next, commit.major());
@@ -41,7 +42,7 @@ public final class CheckIndex {
         String fate;
         fate = "exorciseIndex() would remove reference to this segment";
         msg(infoStream, fate + ": " + trouble);
-        total.totLoseDocCount += next.info.maxDoc();
+        total.totLoseDocCount += docs;
         total.numBadSegments++;
         continue;
       } finally {

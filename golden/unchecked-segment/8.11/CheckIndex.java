@@ -42,7 +42,7 @@ public final class CheckIndex {
   private void tally(Status total, SegmentCommitInfo which, Status.SegmentInfoStatus outcome) {
     total.segmentInfos.add(outcome);
     if (outcome.error != null) {
-      total.totLoseDocCount += which.info.maxDoc();
+      total.totLoseDocCount += outcome.docs;
       total.numBadSegments++;
     } else {
       total.newSegments.add(which.clone());
@@ -52,6 +52,7 @@ public final class CheckIndex {
   private Status.SegmentInfoStatus testSegment(SegmentInfos commit, SegmentCommitInfo next)
       throws IOException {
     Status.SegmentInfoStatus outcome = new Status.SegmentInfoStatus();
+    int docs = next.info.maxDoc();
     SegmentReader leaf = null;
     try {
       leaf = new SegmentReader(next, commit.major());
@@ -61,6 +62,7 @@ public final class CheckIndex {
       }
     } catch (Throwable trouble) {
       outcome.error = trouble;
+      outcome.docs = docs;
       String fate;
       fate = "exorciseIndex() would remove reference to this segment";
       msg(infoStream, fate + ": " + trouble);
