@@ -9,10 +9,11 @@ from collections.abc import Sequence
 
 from patcher.commits import progress
 from patcher.commits.change import make, rewrite_all, undo
-from patcher.commits.guard import require_added_classes_visible
+from patcher.commits.guard import lost_import, require_added_classes_visible
 from patcher.commits.model import FileChange, Located, Rewrite, Source
 from patcher.edit import Edit
 from patcher.java import JavaFile, Place, Unrecognised
+from patcher.java.names import simple_name
 from patcher.rule import Finding, Rule, State, Steps
 from patcher.tree import Tree
 
@@ -31,7 +32,12 @@ def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
 
     @rule.detector
     def detect(file: JavaFile, tree: Tree) -> Finding:
-        finding = judge_files(locate(file, tree), rule.summary)
+        files = locate(file, tree)
+        finding = judge_files(files, rule.summary)
+        for change, own in files if finding.state is State.FIXED else ():
+            if own and (name := lost_import(change, own, tree.find)):
+                message = f"the change is made, but {own.path.name} lacks `import {name};`"
+                return _unknown(files, message, own.body.find_name(simple_name(name)))
         may_be_other_class = finding.state is State.UNKNOWN and not rule.paths
         if may_be_other_class and progress.is_other_class(changes[0], file):
             return Finding(State.ABSENT, "this is another class of that name")

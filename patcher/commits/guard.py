@@ -14,7 +14,7 @@ from patcher.commits.meanings import (
 from patcher.commits.model import FileChange, Located, Rewrite, Source
 from patcher.edit import Edit
 from patcher.errors import Decline
-from patcher.imports import declared_imports, is_visible
+from patcher.imports import declared_imports, imported_modules, is_visible
 from patcher.java import JavaFile
 from patcher.java.names import simple_name
 from patcher.java.tokens import words
@@ -48,6 +48,27 @@ def needed_imports(
         # If the old code used the name too, it resolves here, though from another package.
         if name.text not in old_words:
             yield from _imports_for(name, there, here, file)
+
+
+def lost_import(change: FileChange, file: JavaFile, find_class: FindClass) -> str | None:
+    """An import that the changed code needs, but that the file lacks. None unless that is sure.
+
+    A merge may keep `Objects.hash(a);` and lose `import java.util.Objects;`.
+    """
+    present = {simple_name(name) for name in declared_imports(file)}
+    if "*" in present or imported_modules(file):
+        return None
+    sources = filter(None, (rewrite.source for rewrite in change.rewrites))
+    needed = {n for s in sources for m in stored_meanings(s).values() for n in m.single_imports}
+    for name in sorted(name for name in needed if simple_name(name) not in present):
+        simple = simple_name(name)
+        is_open = file.body.has_bare(simple) and not (
+            file.declaring(simple) or is_visible(file, name)
+        )
+        exists = is_open and (name.startswith("java.") or find_class(name))
+        if exists and not find_class(f"{file.package}.{simple}"):
+            return name
+    return None
 
 
 def _imports_for(name: Name, there: Meaning, here: Meaning, file: JavaFile) -> set[str]:

@@ -77,3 +77,20 @@ def test_a_method_that_was_static_at_the_source_may_use_any_name(tmp_path):
     shop = Workshop(tmp_path, SOURCE.replace("int sell", "static int sell"))
     shop.new("close();", "close();\n    inherited();")
     assert shop.apply().status == 0
+
+
+@pytest.mark.parametrize(
+    ("instead", "state"),
+    [
+        ("", "unknown"),
+        ("import java.util.*;", "fixed"),
+    ],
+)
+def test_a_fix_whose_import_was_lost_is_not_fixed(tmp_path, instead, state):
+    line = "import java.util.Objects;"
+    shop = Workshop(tmp_path, SOURCE)
+    fixed = f"{line}\n{SOURCE}".replace("greet();", "greet(Objects.hash(due));")
+    assert shop.new(SOURCE, fixed).status == 0
+    shop.file.write_text(fixed.replace(line, instead))
+    assert shop.result()["state"] == state
+    assert (f"lacks `{line}`" in shop.result()["message"]) == (state == "unknown")
