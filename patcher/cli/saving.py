@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from patcher.console import plain
 from patcher.engine.choices import option_settings
+from patcher.engine.jobs import detect
 from patcher.engine.plan import Planner
 from patcher.engine.result import Result
 from patcher.errors import FileError, PatcherError, relative
@@ -13,7 +14,7 @@ from patcher.files import git, submodules
 from patcher.files.settings import SETTINGS_FILE, Settings
 from patcher.files.targets import Target
 from patcher.files.writer import Replacement
-from patcher.rule import Finding, Rule, State
+from patcher.rule import Rule, State
 
 
 class Saved(NamedTuple):
@@ -28,7 +29,7 @@ class Saved(NamedTuple):
 class Saver:
     def __init__(self, planner: Planner, flag_folders: Collection[Path]) -> None:
         """`flag_folders` hold the rules that only `--rules` has loaded."""
-        self._planner = planner
+        self._sources = planner.sources
         self._choices, self._flags = planner.choices, planner.choices.flags
         self._origin = planner.sources.origin
         self._flag_folders = flag_folders
@@ -122,11 +123,16 @@ class Saver:
         rules = dict.fromkeys(result.rule for result in (*own, *in_submodules))
         for rule in (rule for rule in rules if len(rule.options) > 1):
             results = [r for r in own if r.rule is rule]
-            results = results or [r for r in in_submodules if r.rule is rule]
-            letters = set(self._letters(results))
+            letters = set(self._letters(results or [r for r in in_submodules if r.rule is rule]))
+            # The settings hold for the files outside the paths given too.
+            letters.update(
+                self._other_letters(rule, old, (*own, *in_submodules), nested=not results)
+            )
             if len(letters) > 1:
+                # Submodules may differ, since each has its own settings.
+                lines = saved.warnings if results else saved.report
                 cause = f"saved no option for {rule.name}: this tree's files have different fixes"
-                saved.warnings.append(plain(f"{relative(old.path)}: {cause}"))
+                lines.append(plain(f"{relative(old.path)}: {cause}"))
             elif letters and (letter := letters.pop()) and letter != _saved_letter(old, rule):
                 found[rule.name] = letter
                 if rule.name not in self._flags.letters:
@@ -135,19 +141,21 @@ class Saver:
 
     def _letters(self, results: Sequence[Result]) -> Iterator[str | None]:
         """The option of each file that has one rule's fix after the run; None for its own fix."""
-        findings: list[Finding] = []
         for result in results:
             if result.repair and result.option:
                 yield result.option.letter
-            else:
-                findings.append(result.afterwards or result.finding)
-        # The settings hold for the files outside the paths given too.
-        if not results[0].rule.paths:
-            seen = {result.target.path for result in results}
-            others = results[0].job.namesakes(self._planner.locator)
-            sources = self._planner.sources
-            findings += [job.detect(sources) for job in others if job.target.path not in seen]
-        yield from (finding.option for finding in findings if finding.state is State.FIXED)
+            elif (finding := result.afterwards or result.finding).state is State.FIXED:
+                yield finding.option
+
+    def _other_letters(
+        self, rule: Rule, settings: Settings, results: Sequence[Result], *, nested: bool
+    ) -> Iterator[str | None]:
+        """The same for the rule's other files below the settings. `nested` takes in submodules."""
+        seen = {result.target.path for result in results}
+        found = self._origin.search(settings.path.parent, {rule.file}, nested=nested)
+        for path in {self._origin.resolve(each.path) for each in found if not rule.paths} - seen:
+            if (finding := detect(rule, path, self._sources)).state is State.FIXED:
+                yield finding.option
 
 
 def _superproject(target: Target) -> Path | None:

@@ -31,10 +31,6 @@ class Job(NamedTuple):
 
         return sources.remembered(("detect", self), run)
 
-    def namesakes(self, locator: Locator) -> list["Job"]:
-        """Jobs of this rule for every file in the tree that has the rule's file name."""
-        return [Job(self.rule, each) for each in locator.namesakes(self.rule.file, self.target)]
-
     def deciding_code(self, finding: Finding, sources: Sources) -> list[Place]:
         """The code that an `unknown` finding rests on: by default, all of the target's files."""
         files = [file for path in self.target.files if (file := sources.follow(path))]

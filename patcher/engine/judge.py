@@ -95,7 +95,8 @@ class Judge:
         """Whether a generated rule finds only unrelated classes of its class's name."""
         if not job.rule.is_generated:
             return False
-        return all(o.detect(sources).state is State.ABSENT for o in job.namesakes(self._locator))
+        namesakes = self._locator.namesakes(job.rule.file, job.target)
+        return all(Job(job.rule, each).detect(sources).state is State.ABSENT for each in namesakes)
 
     def _with_acceptance(self, job: Job, unknown: Finding, sources: Sources) -> Finding:
         """The finding as `accepted` if the settings vouch for this very code; else `unknown`."""

@@ -18,9 +18,9 @@ class Planner:
     def __init__(self, choices: Choices, sources: Sources) -> None:
         self.choices, self.sources = choices, sources
         sources.links.update({target.path: target.links for target in choices.scope.targets})
-        self.locator = Locator(choices.flags.target_names, sources)
-        self.jobs = chosen_jobs(choices, self.locator)
-        self._judge = Judge(choices, self.locator)
+        locator = Locator(choices.flags.target_names, sources)
+        self.jobs = chosen_jobs(choices, locator)
+        self._judge = Judge(choices, locator)
 
     def fix_together(
         self, only: Sequence[Job] | None = None

@@ -52,7 +52,11 @@ def require_sound(
 
 
 def excused_members(before: JavaFile, after: JavaFile, edits: list[Edit]) -> list[Member]:
-    """The old members that go, or in which a name is rebound: sound only if it looks meant."""
+    """The old members that the edits remove, or in which a name comes to mean another variable.
+
+    `require_sound` allows that where the rest of the edits explain it. Removing `int size()` is
+    fine if its calls go too, and so is adding `int n = this.n;` above a use of the field `n`.
+    """
     old, new = _changed_members(before, after)
     rebound = [use.name for use in _rebound_uses(old, new, edits)]
     intact = {(m.owner, m.signature) for m in new if not any(name in m for name in rebound)}

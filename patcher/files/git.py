@@ -31,6 +31,7 @@ _REPOSITORY_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 )
+_UNWATCHED = ("skip-worktree", "assume-unchanged")
 # git exits 0 after some folders and trees that it cannot read, but a target may be in there.
 _INCOMPLETE = rb"(?m)could not open directory|^error: (Could not read|bad tree)"
 
@@ -195,11 +196,18 @@ def is_committed_executable(root: Path, path: Path) -> bool:
     return git(root, "--literal-pathspecs", "ls-tree", "HEAD", "--", name).startswith(b"100755")
 
 
-def ignoring_pattern(root: Path, path: Path) -> str | None:
-    """The pattern by which git ignores a file, as `.gitignore:3: *.toml`. None if it does not."""
-    name = os.fsencode(f"./{path.relative_to(root).as_posix()}\0")  # `./` rules out pathspec magic
-    found = fields(git(root, "check-ignore", "-vz", "--stdin", accept=(0, 1), stdin=name))
-    return "{}:{}: {}".format(*found) if found and not found[2].startswith("!") else None
+def why_never_committed(root: Path, path: Path) -> str | None:
+    """Why `git add -A` would pass over a change to this file, and what to do. None if it won't."""
+    name = f"./{path.relative_to(root).as_posix()}"  # `./` rules out pathspec magic
+    asked = os.fsencode(f"{name}\0")
+    found = fields(git(root, "check-ignore", "-vz", "--stdin", accept=(0, 1), stdin=asked))
+    if found and not found[2].startswith("!"):
+        source, number, pattern, _ = found
+        return f"git ignores it ({source}:{number}: {pattern}). Add a line `!{path.name}` there"
+    if git(root, "--literal-pathspecs", "ls-files", "-v", "--", name)[:1] in (b"S", b"s", b"h"):
+        undo = [command_at(root, "update-index", f"--no-{mark}", name) for mark in _UNWATCHED]
+        return f"git was told to ignore its changes. Run: {' && '.join(undo)}"
+    return None
 
 
 def blob_id(data: bytes, root: Path | None = None) -> str:

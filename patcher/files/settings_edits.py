@@ -38,9 +38,8 @@ def require_committable(settings: Path, origin: Origin) -> None:
     """Raise FileError if git ignores a settings file, or the file that it links to."""
     if root := git.root_of(settings.parent):
         for path in (settings, origin.resolve(settings)):
-            if path.is_relative_to(root) and (pattern := git.ignoring_pattern(root, path)):
-                cause = f"git ignores it ({pattern}), so no commit would have it"
-                raise FileError(path, f"{cause}. Exempt it with a line `!{path.name}` there")
+            if path.is_relative_to(root) and (cause := git.why_never_committed(root, path)):
+                raise FileError(path, f"no commit would have these settings: {cause}")
 
 
 def rewritten(data: bytes | None, wanted: Settings) -> bytes:

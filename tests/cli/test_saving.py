@@ -300,6 +300,16 @@ def test_settings_that_git_ignores_are_refused(each_git, repo, listing, text):
     assert patcher(*SAVE_A, cwd=repo).status == patcher(*accept, cwd=repo).status == 0
 
 
+@pytest.mark.parametrize("mark", ["skip-worktree", "assume-unchanged"])
+def test_settings_whose_changes_git_ignores_are_refused(each_git, repo, mark):
+    (repo / "patcher.toml").touch()
+    sh("git", "update-index", f"--{mark}", "patcher.toml", cwd=commit_all(repo))
+    run = patcher(*SAVE_A, cwd=repo)
+    assert run.status == 2
+    sh("sh", "-c", run.err.partition("Run: ")[2], cwd=repo)
+    assert patcher(*SAVE_A, cwd=repo).status == 0
+
+
 def test_settings_that_git_tracks_are_saved_whatever_it_ignores(repo):
     (repo / "patcher.toml").touch()
     (commit_all(repo) / ".gitignore").write_text("*.toml\n")
@@ -350,6 +360,16 @@ def test_a_superproject_keeps_the_choices_when_its_submodule_moves(superproject,
 def test_a_run_inside_a_submodule_writes_nothing_outside_it(superproject):
     assert patcher("apply", *CHOICES, "--save", cwd=superproject / "outer/lib").status == 0
     assert [*superproject.rglob("patcher.toml")] == [superproject / "outer/lib/patcher.toml"]
+
+
+def test_one_submodules_option_is_not_forced_on_another(superproject):
+    patcher("apply", "--fix", "A", sibling := lucene_tree(superproject / "sibling"))
+    commit_all(sibling)
+    commit_all(superproject)
+    for path in ("outer", "."):
+        save = ("apply", "--select=lockstep", "--save", path)
+        assert patcher(*save, cwd=superproject).status == 0
+        assert patcher("check", "--select=lockstep", cwd=superproject).status == 0
 
 
 def test_a_submodules_own_option_wins_over_its_superprojects(superproject):
