@@ -37,7 +37,8 @@ def carry(rule: Rule, changes: Sequence[FileChange]) -> None:
         for change, own in files if finding.state is State.FIXED else ():
             if own and (name := lost_import(change, own, tree.find)):
                 message = f"the change is made, but {own.path.name} lacks `import {name};`"
-                return _unknown(files, message, own.body.find_name(simple_name(name)))
+                use = own.body.find_name(simple_name(name))
+                return _unknown(files, message, use)._replace(option="A")
         may_be_other_class = finding.state is State.UNKNOWN and not rule.paths
         if may_be_other_class and progress.is_other_class(changes[0], file):
             return Finding(State.ABSENT, "this is another class of that name")

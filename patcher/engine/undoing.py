@@ -15,7 +15,7 @@ _MOST_ATTEMPTS = 200
 
 def fixed_beneath(job: Job, others: Sequence[Job], sources: Sources) -> Finding | None:
     """A `fixed` finding if the job's fix shows once some other fixes are undone; else None."""
-    if not others:
+    if not others or _only_lacks_an_import(job, job.detect(sources)):
         return None
     question = ("beneath", job, tuple(others))
     return sources.remembered(question, lambda view: _search(job, others, view))
@@ -40,11 +40,16 @@ def _search(job: Job, others: Sequence[Job], sources: Sources) -> Finding | None
         if any(finding.is_bug for finding in findings.values()):
             return None
         for undone, finding in findings.items():
-            if finding.state is State.FIXED:
+            # Undoing brings no import back, so a change that only lacks one is there too.
+            if finding.state is State.FIXED or _only_lacks_an_import(job, finding):
                 later = ", ".join(sorted(other.rule.name for other in undone))
                 message = f"fixed, then changed by {later}"
                 return Finding(State.FIXED, message, option=finding.option)
     return None
+
+
+def _only_lacks_an_import(job: Job, finding: Finding) -> bool:
+    return job.rule.is_generated and finding.state is State.UNKNOWN and bool(finding.option)
 
 
 def _helpful_undos(

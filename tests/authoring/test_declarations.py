@@ -94,3 +94,14 @@ def test_a_fix_whose_import_was_lost_is_not_fixed(tmp_path, instead, state):
     shop.file.write_text(fixed.replace(line, instead))
     assert shop.result()["state"] == state
     assert (f"lacks `{line}`" in shop.result()["message"]) == (state == "unknown")
+
+
+def test_a_later_fix_may_take_a_use_away_with_its_import(tmp_path):
+    shop = Workshop(tmp_path, SOURCE)
+    first = f"import java.util.Objects;\n{SOURCE}".replace("greet();", "greet(Objects.hash(due));")
+    second = SOURCE.replace("greet();", "greet(due);")
+    assert shop.new(SOURCE, first).status == 0
+    shop.file.write_text(first)
+    assert shop.new(first, second, name="later").status == 0
+    shop.file.write_text(second)
+    assert shop.result()["message"] == "fixed, then changed by later"
