@@ -7,7 +7,6 @@ from pathlib import Path
 from patcher.cli.commands.shared import (
     announce_options,
     cautions,
-    check_choices,
     flags_from,
     planner_for_release,
     report_left_alone,
@@ -51,7 +50,6 @@ def run(args: Namespace) -> int:
         check_index = lucene / "core/src/java" / class_file(CHECK_INDEX)
         allowed = [lucene / "test-framework"]
         planner = planner_for_release(lucene, flags)
-        check_choices(planner.choices)
         wanted = _requested_rules(planner.choices)
         for rule in planner.choices.ignored_by_settings:
             warn(plain(f"Left out {rule.name}: {SETTINGS_FILE} ignores it"))

@@ -86,6 +86,7 @@ def planner_for_release(lucene: Path, flags: Flags) -> Planner:
         for path, _ in origin.search(lucene, flags.target_names)
     ]
     choices = Choices(flags, SearchScope(targets, [lucene]), settings | {lucene: settings[root]})
+    check_choices(choices)
     return Planner(choices, Sources(origin))
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from patcher.cli.commands.shared import (
     announce_options,
-    check_choices,
     flags_from,
     planner_for_paths,
     planner_for_release,
@@ -67,7 +66,6 @@ def run(args: Namespace) -> int:
             path = str(scratch / "lucene")
             released = jars.from_release(args.release, sources_into=Path(path))
             planner = planner_for_release(Path(path), flags)
-            check_choices(planner.choices)
         else:
             planner = planner_for_paths([path], flags, Sources())
         results, (stacked, _) = planner.fix_each_alone(), planner.fix_together()
@@ -78,8 +76,9 @@ def run(args: Namespace) -> int:
         ignored = planner.choices.ignored_by_settings
         skips += [Skip(rule.name, f"{SETTINGS_FILE} ignores it", is_open=False) for rule in ignored]
         work = _Worklist([], [], skips)
-        for alone, among_others in zip(results, stacked, strict=False):
-            _add_result(work, alone, among_others)
+        among_others = {result.job: result for result in stacked}
+        for alone in results:
+            _add_result(work, alone, among_others[alone.job])
         if not (work.proofs or work.to_compile):
             raise _nothing_to_run_error(skips)
         unmet = [r.rule.name for r, _ in work.proofs if _is_unmet(r, flags)]
