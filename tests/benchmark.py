@@ -136,9 +136,11 @@ def daily_commands(args, scratch):
     first, earlier = (
         hook(fixed, patcher=each)._replace(reset=forget) for each in (PATCHER, before)
     )
-    yield "hook, first run", first, earlier, "before"
+    yield "hook, first run", first, scan, "ast-grep"
+    yield "hook, first run, to before", first, earlier, "before"
     check = Run([before, "check"], fixed)
-    yield "check, fixed", Run([PATCHER, "check"], fixed), check, "before"
+    yield "check, fixed", Run([PATCHER, "check"], fixed), scan, "ast-grep"
+    yield "check, fixed, to before", Run([PATCHER, "check"], fixed), check, "before"
     for name, words in [
         ("check, stock, all rules", ["check", *every]),
         ("diff, all rules", ["diff", *every]),

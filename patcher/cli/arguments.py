@@ -98,7 +98,9 @@ def _export(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--changes-in", metavar="VERSION", help="that entry's version; default: the top section"
     )
-    _repeatable(parser, "--fix", "LETTER", "the option; default: the recommended one")
+    _repeatable(
+        parser, "--fix", "LETTER", "the option; default: as for apply, under HEAD's settings"
+    )
 
 
 def _new(parser: ArgumentParser) -> None:

@@ -160,5 +160,7 @@ def explanation(rule: Rule) -> str:
         if option.danger:
             heading += f" (unsafe: {option.danger})"
         trade_offs = textwrap.dedent(option.fix.__doc__ or "").strip()
+        if "\n" not in trade_offs:  # a patch's `cost` is one line
+            trade_offs = textwrap.fill(trade_offs, 96, break_on_hyphens=False)
         parts.append(f"{heading}\n{textwrap.indent(trade_offs, '    ')}".rstrip())
     return "\n\n".join(parts)
