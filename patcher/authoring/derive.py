@@ -26,7 +26,10 @@ _CONTEXTS = (2, 3, 5, 8, 13, 100_000)
 
 
 class _MemberDiff(NamedTuple):
-    """A member, or a class's head, as logical lines before and after."""
+    """The old and the new lines of a member, or of a class's declaration up to its `{`.
+
+    They are *logical lines*: a comment or a text block that spans several lines counts as one.
+    """
 
     rewrite: Rewrite
     """Names the member. Its `before` and `after` are still empty."""
@@ -35,7 +38,11 @@ class _MemberDiff(NamedTuple):
 
 
 def edited_change(path: str, old: JavaFile, new: JavaFile) -> FileChange | None:
-    """An edited file's change, or None if no code changes. Raises Decline if it is ambiguous."""
+    """Work out the rewrites that turn `old` into `new`. None if no code changes.
+
+    Each rewrite starts with little context, and gets more until it can be matched. Raises Decline
+    if no amount is enough, if the rewrites do not reproduce the change, or if the package changes.
+    """
     if old.package != new.package:
         raise Decline("it changes the package")
     diffs = list(_member_diffs(old, new, None, None))
@@ -168,9 +175,9 @@ def _splits_by_member(
 ) -> bool:
     """Whether a class's change can be stored as a separate diff for each member.
 
-    It cannot if the order of the members matters, as when `int a; int b;` becomes `int b; int a;`.
-    Nor can it if an enum constant or an initializer block is added or removed, or if an added or
-    removed member is inside one or comes next after one.
+    It cannot if members whose order matters are reordered, as when `int a; int b;` becomes
+    `int b; int a;`. Nor can it if an added or removed member is an enum constant or an initializer
+    block, is inside such a constant or block, or comes next after one.
     """
     ordered = [b for b in pairs.values() if b.kind not in ("method", "class")]
     if any(a.start > b.start for a, b in pairwise(ordered)):
@@ -188,7 +195,11 @@ def _splits_by_member(
 def _unpaired(
     members: list[Member], paired: dict[Member, Member]
 ) -> Iterator[tuple[Member, Member | None]]:
-    """Yield each added or removed member, with the nearest member above that both files have."""
+    """Yield the members that only one version of the file has: those that were added or removed.
+
+    Each comes with the nearest member above it that both versions have, or None. `paired` has those
+    shared members as its keys, and maps each to the version of it to yield.
+    """
     above = None
     for member in members:
         if member in paired:
@@ -258,10 +269,11 @@ def _rewrites(diff: _MemberDiff, context: int, unit: str) -> Iterator[Rewrite]:
 
 
 def _context_length(lines: Iterable[str], context: int) -> int:
-    """Count lines until `context` of them contain an identifier, a keyword or a literal.
+    """How many of the lines beside a change to keep as its context. `lines` begins at the change.
 
-    A lone `}` does not help to place a hunk: for the lines `}`, `}` and `close();`, a context of 1
-    takes all three.
+    Lines are taken until `context` of them contain an identifier, a keyword or a literal, since a
+    lone `}` does not help to place a hunk. For `}`, `}` and `close();`, a context of 1 takes all
+    three.
     """
     taken = 0
     named = 0
@@ -277,7 +289,10 @@ def _context_length(lines: Iterable[str], context: int) -> int:
 
 
 def _dedented(sides: list[list[str]], unit: str) -> list[str]:
-    """Each side as one text, without the common indentation, and with two spaces for each level."""
+    """Join a hunk's old lines and its new lines into two texts, indented as a rule stores them.
+
+    The margin that they share is removed, and each `unit` of indentation becomes two spaces.
+    """
     indents = (indentation(line) for side in sides for line in side if line.strip())
     margin = min(indents, key=len, default="")
 

@@ -1,4 +1,7 @@
-"""Fill in each rewrite's `Source`: the facts about its file that other files are compared with."""
+"""Record facts about the code around each rewrite, such as its locals, in the rewrite's `Source`.
+
+When the rule runs on another version of the file, these facts show which differences matter.
+"""
 
 from collections.abc import Sequence
 
@@ -15,7 +18,11 @@ from patcher.java import JavaFile, Place
 
 
 def described(rewrites: Sequence[Rewrite], old: JavaFile, new: JavaFile) -> list[Rewrite]:
-    """The rewrites with their `source`. Raises Unmatched for one that needs more context."""
+    """Return the rewrites with their `source` filled in from the old and the new file.
+
+    Raises Unmatched if a rewrite cannot be placed in both files, or cannot tell them apart. The
+    caller then tries again with more lines of context.
+    """
     before = find_sites(old, code_rewrites(rewrites), loosely=True)
     after = find_sites(new, code_rewrites(rewrites), loosely=True)
     repeats = repeats_by_member([*before, *after])

@@ -56,7 +56,8 @@ def read_diff(diff_path: Path) -> Changeset:
 def _diff_text(diff_path: Path) -> str:
     """Read a diff, and undo what a terminal, an editor or a mail program may have done to it.
 
-    That is colour codes, other line endings, indentation or `>` quoting, and spaces for tabs.
+    Colour codes, indentation and `>` quoting are removed, and line endings become LF. In a `---` or
+    `+++` header, the tab after the file's name is restored if it has turned into spaces.
     """
     try:
         with diff_path.open("rb") as stream:  # it may be a pipe, which has no size to ask for
@@ -117,7 +118,11 @@ def _unquoted(header: str) -> str:
 
 
 def _path(root: Path, headers: list[str]) -> str:
-    """A file's path from the root. Like `patch`, try a name with and without its first folder."""
+    """Find the file that a diff's `---` and `+++` headers name, and return its path from `root`.
+
+    Each name is tried without and with its first folder, so `a/src/Shop.java` finds
+    `src/Shop.java`.
+    """
     headers = [header for header in headers if header != "/dev/null"]
     names = [name for full in headers for name in (full.partition("/")[2], full) if name]
     names.sort(key=lambda name: not name.endswith(".java"))  # not Shop.java.orig

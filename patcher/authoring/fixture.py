@@ -1,4 +1,7 @@
-"""A rule's fixture: the files that it came from, cut down to the members that matter."""
+"""Make a new rule's fixture: the Java files that `patcher golden` tests the rule on.
+
+They are the files from before the change, cut down to the members that the rule needs.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -56,9 +59,11 @@ def _names_relied_on(change: FileChange) -> set[str]:
 
 
 def _with_only(file: JavaFile, whole: Sequence[Place], heads: Sequence[Place]) -> JavaFile:
-    """Cut a file down to the members that overlap `whole` or `heads`.
+    """Cut a file down to the members that overlap a place in `whole` or in `heads`.
 
-    A method that only overlaps `heads` loses its body: `void f() { g(); }` becomes `void f() {}`.
+    `whole` is the code to keep in full, and `heads` the code of which only the declaration is
+    needed. So a method that only overlaps `heads` loses its body: `void f() { g(); }` becomes
+    `void f() {}`.
     """
     edits = []
     for member in file.outline:

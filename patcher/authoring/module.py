@@ -1,4 +1,7 @@
-"""Write a rule module by filling in `template.py`. A user's text only ever becomes a literal."""
+"""Write a rule module by filling in `template.py`.
+
+Text from the user's diff or commit is written only as string literals, so it never runs as Python.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -17,7 +20,10 @@ _INDENT = " " * 4
 
 
 def rule_module(name: str, changes: Sequence[FileChange], commit: Commit | None) -> str:
-    """The source of a rule module. A diff of one file gives a rule without `paths`."""
+    """The Python source of a rule module that makes these changes.
+
+    The rule lists its files in `paths`, unless it comes from a diff that covers only one file.
+    """
     summary = f"missing: {commit.subject}" if commit else "the diff's change is missing"
     arguments = {"name": name, "file": changes[0].name, "summary": summary, "commit": commit}
     unwanted = set()

@@ -29,7 +29,11 @@ class Gaps:
         self._work_left = _WORK_PER_TOKEN * (len(code.words) + 1000)
 
     def spend(self, work: int) -> None:
-        """Count work, and raise Unrecognised past the budget: backtracking could be quadratic."""
+        """Count work against a budget, and raise Unrecognised once the budget is used up.
+
+        Without a limit, backtracking could take quadratic time in a member with many similar
+        statements.
+        """
         self._work_left -= work
         if self._work_left < 0:
             raise Unrecognised(self._code.place, "too many statements here look alike to tell")
@@ -65,11 +69,12 @@ class Gaps:
         return self._words[at + 2 if self._words[at] == "Assert" else at] in _THROWS
 
     def resembles(self, statement: range, lines: Collection[frozenset[str]], names: Names) -> bool:
-        """Whether a statement has all the words of one of `lines`, outside its messages.
+        """Whether a statement looks like one of `lines`, each of which is given as a set of words.
 
-        For a line with the words `size` and `max`, `check(size, max);` does, but not
-        `log("at " + size + max);`. An empty line stands for any statement that makes a call and is
-        not a print.
+        The statement must have all the words of a line, outside its messages. For the words `size`
+        and `max`, `check(size, max);` does, but `log("at " + size + max);` does not. An empty set
+        stands for any statement that makes a call and is not a print. See
+        `FormVersion.other_lines`.
         """
         if not lines:
             return False

@@ -22,7 +22,11 @@ _ASSERTION = re.compile(rf"\b({'|'.join(ASSERTIONS)})\(")
 
 
 class Editor:
-    """The edits for one match. `found` has the code for each of the form's own words."""
+    """Turns a change's `-` and `+` lines into edits of the code that one match covers.
+
+    `lines` are the form's lines, and `found` pairs their words with the code that each matched.
+    `skipped` is the code that the match passed over, such as a statement that the user added.
+    """
 
     def __init__(
         self, code: Code, lines: Sequence[str], found: Sequence[WordAt], skipped: Sequence[Place]
@@ -102,7 +106,12 @@ class Editor:
         return [part for part in parts if self._words(part)]
 
     def _words(self, lines: range) -> list[WordAt]:
-        """The matched words of these lines, with positions as if the lines were joined into one."""
+        """The words on these lines of the form, each with the code that it matched.
+
+        A statement may span several lines, but `edit_line` compares it with the `+` line as one
+        line. So each word's `position` is counted from the start of the first line: for the lines
+        `f(a,` and `b);`, the position of `b` is 4 instead of 0.
+        """
         found = []
         before = 0
         for line in lines:
@@ -300,5 +309,9 @@ def _levels_closed(line: str) -> int:
 
 
 def _structure(line: str) -> tuple[bool, bool, int, int]:
-    """A key that is equal for two lines if one can be edited into the other where it stands."""
+    """The shape of a line. A line can be edited word by word only into one of the same shape.
+
+    The shape is whether the line has code, whether it ends a statement, whether it begins with `}`,
+    and how many braces it leaves open. `f(a);` and `g();` have the same shape; `if (a) {` does not.
+    """
     return bool(words_of(line)), ends_statement(line), _levels_closed(line), unclosed([line])

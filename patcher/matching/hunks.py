@@ -23,7 +23,8 @@ class Block(NamedTuple):
     removed: range
     added: list[str]
     goes_below: bool = False
-    """For an insertion: whether it goes right after the line above, or before the next."""
+    """For an insertion: True to put it right after the line above, False to put it right before the
+    line below. The two differ if the file has other statements or comments in between."""
 
 
 def diff_line(text: str) -> DiffLine:
@@ -73,7 +74,12 @@ def blocks_at(start: int, hunk: Sequence[DiffLine]) -> list[Block]:
 
 
 def _replacements(changed: list[DiffLine]) -> Iterator[list[DiffLine]]:
-    """Cut a run of changed lines wherever a `-` line follows a `+` line."""
+    """Split a run of `-` and `+` lines into replacements: `-` lines, then their `+` lines.
+
+    A `-` line after a `+` line starts the next replacement, so that new code goes where the code
+    that it replaces was. The lines `-a();`, `+x();`, `-b();` and `+y();` give two replacements:
+    `a();` becomes `x();`, and `b();` becomes `y();`.
+    """
     start = 0
     for at in range(1, len(changed)):
         if changed[at - 1].mark == "+" and changed[at].mark == "-":

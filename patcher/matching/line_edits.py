@@ -182,7 +182,11 @@ def _adjacent_texts(line: Sequence[Word], at: int) -> tuple[list[str], list[str]
 def _edit_for_changed_part(
     part: _LinePart, left: Place | None, right: Place | None, java: str, new: str
 ) -> Edit:
-    """The edit that writes `java` for a part, spaced as the `+` line is."""
+    """The edit that replaces a changed part's code with `java`, or inserts `java` if it has none.
+
+    `left` and `right` are the code of the nearest parts on either side. The spaces around `java`
+    are copied from `new`, which is the whole `+` line.
+    """
     known = part.at or left or right
     assert known
     file = known.file
@@ -220,7 +224,10 @@ def _is_spaces(start: int, end: int, file: JavaFile) -> bool:
 
 
 def _item_on_its_own_line(left: Place | None, right: Place | None, java: str) -> Edit | None:
-    """The edit that adds an argument on a new line, if the list has one a line. Otherwise None."""
+    """The edit that adds an argument on a line of its own, to match the arguments around it.
+
+    None if `java` is not a new argument, or if the argument beside it does not have its own line.
+    """
     if right and java.endswith(",") and starts_line(right.file.text, right.start):
         line_break = Style.at(right.file, right.start).line_break
         return Edit(right.file, right.start, right.start, java + line_break)

@@ -168,7 +168,11 @@ class Matcher:
         return None
 
     def _skip_ahead(self, state: SearchState) -> None:
-        """For `@@`, queue each later statement, up to one that assigns a variable of the form."""
+        """For `@@`, queue an attempt to match the rest of the pattern at each later statement.
+
+        The last attempt is at the first statement that assigns one of the form's variables, since
+        the variable may hold another value after that.
+        """
         op, at, names, path, _ = state
         if self._was_tried(op, at, names):
             return
@@ -266,7 +270,10 @@ def _ignores_final(op: Op) -> bool:
 
 
 def _is_after_gap(path: MatchedOp | None, at: int) -> bool:
-    """Whether a gap or an `@@` ends at this token. If so, only that may skip statements here."""
+    """Whether a gap (`...`) or an `@@` ends at the token `at`.
+
+    If so, the next op must not skip statements too, or it could pass one that the gap forbids.
+    """
     while path and path.op.kind is not _SKIP:
         if path.first != at:
             return False

@@ -33,7 +33,7 @@ class Mismatch(NamedTuple):
     statements: int
     """How many of the pattern's statements fitted."""
     tokens: int
-    """How many tokens of the next statement fitted; 0 if so few could be chance."""
+    """How many tokens of the next statement fitted; 0 if they are few enough to be chance."""
     likeness: float
     """The share of the expected line's words that the statement has; 0 if under half."""
     at: int
@@ -53,14 +53,23 @@ class Mismatch(NamedTuple):
 
     @property
     def nearness(self) -> tuple[float, ...]:
-        """Like `progress`, but a tie goes to later code, then to an op that stock requires."""
+        """A sort key for choosing the mismatch to report: `progress`, with its ties broken.
+
+        Prefer a mismatch later in the code, then one in the form's stock version, then one at a
+        word that is not optional.
+        """
         is_stock = not self.op.scope.is_changed
         is_required = not self.op.is_optional
         return *self.progress, self.at, is_stock, is_required
 
 
 def nearest_mismatch(matcher: Matcher, fewest_statements: int = 0) -> Mismatch | None:
-    """The mismatch at which the matcher got furthest. None if under `fewest_statements` fitted."""
+    """Find where a failed match got furthest, which is the best place to show in the error.
+
+    Attempts that matched fewer than `fewest_statements` whole statements of the pattern are
+    ignored. The result is None if that leaves no attempt. For the pattern `a(); b(); c();` and the
+    code `a(); b(); return;`, the mismatch is at `return;`, after two statements.
+    """
     counted: dict[int, int] = {}
     ends = [(_statements_in(state.path, counted), state) for state in matcher.dead_ends]
     most = max([fewest_statements, *(statements for statements, _ in ends)])

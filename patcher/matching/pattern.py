@@ -56,11 +56,12 @@ class Word(NamedTuple):
     text: str
     line: int = 0
     position: int = 0
-    """The word's index in its line. A word that a tolerance or a spelling made has its origin's."""
+    """The word's index in its line. A word made by a tolerance or a spelling takes the index of the
+    written word that it replaces or stands beside."""
     is_extra: bool = False
     """A tolerance has added the word, as with a message that the code may have."""
     bars_final: bool = False
-    """The code may not have `final` before it, since the rule adds or removes that."""
+    """The matcher may not skip a `final` before this word, since the rule adds or removes it."""
 
     @property
     def java(self) -> str:

@@ -49,9 +49,10 @@ class CallSite:
             raise self.error(cause, self._line_of(error.line)) from None
 
     def _line_of(self, statement: str) -> int:
-        """The number of the module's line on which a pattern's statement begins.
+        """The number of the line in the rule's module on which a pattern's statement begins.
 
-        If several lines could be it, take the longest, and then the one nearest to the call.
+        Look for a line whose text is the beginning of the statement. If there are several, take the
+        longest, and then the one nearest to the call. If there is none, take the line of the call.
         """
         path = Path(self._path)
         lines = path.read_text("utf-8").split("\n") if path.is_file() else []

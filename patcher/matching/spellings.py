@@ -351,7 +351,11 @@ class RespelledCode(Code):
         return Place(self.place.file, end, end)
 
     def cuts_a_declaration(self, start: int, end: int) -> bool:
-        """Whether a span has only part of `int a, b;`, which cannot be edited by itself."""
+        """Whether an edit between these offsets would split a declaration like `int a, b;`.
+
+        Respelling makes that `int a; int b;`, but the file has no such statements to edit one by
+        one.
+        """
         start = len(self.place.file.code[:start].rstrip()) - 1
         ends = (self.between(at, at + 1) for at in self.search.indexes(";"))
         return any(place.text == "," and start <= place.start < end for place in ends)

@@ -46,12 +46,21 @@ class _Pattern(Expressions):
         self.own = words
 
     def instead(self, at: int, text: str) -> list[Word]:
-        """Parse `text` into words that take the line and position of the word at `at`."""
+        """Make the words to match instead of the pattern's word at the index `at`.
+
+        `text` is in pattern syntax: `(| public | private |)` could stand in for `public`. The new
+        words keep the old word's line and position, because a fix uses those to find the code to
+        edit, and an error uses them to quote the pattern.
+        """
         anchor = self.own[at]
         return [anchor._replace(kind=word.kind, text=word.text) for word in words_of(text)]
 
     def extra(self, at: int, text: str) -> list[Word]:
-        """Parse `text` into words that the code may have beside the word at `at`."""
+        """Like `instead`, for optional code that the pattern does not have, such as `Assert.`.
+
+        The words are marked `is_extra`, so that a fix does not take their code for that of the word
+        at `at`.
+        """
         return [word._replace(is_extra=True) for word in self.instead(at, text)]
 
     def past_message(self, start: int) -> int:
@@ -200,7 +209,10 @@ def make_declarations_exact(words: Sequence[Word], other_version: Sequence[Word]
 
 
 def make_messages_exact(words: Sequence[Word], changed: Iterable[int]) -> list[Word]:
-    """Mark as EXACT the messages in the statements that contain the `changed` indexes."""
+    """Turn off the message tolerances in each statement that has a word at a `changed` index.
+
+    If a fix turns `fail("a");` into `fail("b");`, only the message tells fixed code from stock.
+    """
     pattern = _Pattern(words)
     in_message = (at for each in changed for at in pattern.clause_around(each))
     return make_exact(words, (at for at in in_message if _may_touch_a_message(pattern.words[at])))

@@ -95,7 +95,11 @@ class FormVersion:
 
     @property
     def words_as_written(self) -> list[Word]:
-        """The words for the AS_WRITTEN pass, which needs EXACT only if a change has `final`."""
+        """The words for the AS_WRITTEN pass. They skip the work of marking words EXACT if they can.
+
+        That pass has no tolerances to turn off, except that the matcher itself skips a `final` in
+        the code. So the marks are needed only if a changed line has `final`.
+        """
         for own, other in chain(*self._differences):
             if any("final" in line for line in (*other, *self.lines[own.start : own.stop])):
                 return self.words
@@ -183,7 +187,11 @@ class FormVersion:
 
     @cached_property
     def keywords(self) -> set[str]:
-        """The version's keywords that no spelling changes, and the exceptions that it catches."""
+        """Words that any matching code must contain, for ruling out a member quickly.
+
+        They are the version's `for`, `while`, `try`, `catch` and `throw`, and the names of the
+        exceptions that it catches.
+        """
         texts = [word.text for word in _outside_groups(self._plain_words)]
         caught = (
             texts[at + 2]
