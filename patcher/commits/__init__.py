@@ -5,6 +5,10 @@ A *fit* is a place that matches one side, and a rewrite's *site* is the one fit 
 `is_done` is true for the new side. The *source* is the file that the rule was generated from. In
 names, `there` refers to the source, and `here` to the file that is being checked.
 
+An *exact* fit has the same tokens as the side. A *loose* fit may differ in harmless ways, such as
+an extra `final`, `this.x` for `x`, or an unrelated statement between the hunk's lines. A *word* is
+the text of one token, and a *member* is a declaration such as a method, a field or a class.
+
 model      what such a rule stores: `FileChange`, `Rewrite` and `Source`
 hunk       a rewrite's two sides as tokens
 fit        the places in a member that have one of those sides

@@ -49,7 +49,11 @@ def make(
 
 
 def _sites_in_result(result: JavaFile, rewrites: Sequence[Rewrite]) -> list[Site]:
-    """Find the sites again after the edits. Raises Decline, since a failure is the fix's fault."""
+    """Find the sites again in the edited file, to check the fix.
+
+    The sites were found before the edits, so a failure now means that the fix went wrong. That is
+    why this raises Decline instead of passing the error on.
+    """
     try:
         return find_sites(result, rewrites)
     except FileError:
@@ -109,7 +113,13 @@ def _switch_site(site: Site, added: Sequence[FoundSite] = ()) -> Iterator[Edit]:
 
 
 def _insert_member(site: MissingSite, added: Sequence[FoundSite]) -> Edit:
-    """The edit that adds a missing member. New members after the same old one keep their order."""
+    """The edit that inserts a new member or, in an undo, puts back a member that was removed.
+
+    `added` holds the sites of the change's earlier new members that the file already has, so that
+    new members keep their order. Say the change adds `b()` and then `c()` below `a()`. If the file
+    already has `b()`, then `c()` goes below `b()`. In an undo, `added` is empty, and the member's
+    text comes from the hunk's old side.
+    """
     rewrite = site.rewrite
     earlier = [
         each.member

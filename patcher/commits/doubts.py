@@ -108,9 +108,11 @@ def _require_no_copy(file: JavaFile, site: Site, besides: Collection[Member]) ->
 
 
 def _may_run_instead(copy: Member, rewrite: Rewrite) -> bool:
-    """Whether a copy is in use, and so may be called instead of the rewrite's member.
+    """Whether `copy`, a member with the hunk's code, may run instead of the rewrite's member.
 
-    While that member exists, an overload of it counts only if a differently named member calls it.
+    Any copy may run, except a private method that no live code calls. Overloads are treated
+    differently: while the file still has the rewrite's `sell(int)`, a copy in `sell(long)` counts
+    only if a member that is not named `sell` mentions that name.
     """
     if copy.name == rewrite.short_name and members(copy.file, rewrite):
         return any(caller.name != copy.name for caller in copy.file.callers(copy))

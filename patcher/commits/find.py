@@ -61,10 +61,11 @@ _Placement = list[FoundSite]
 
 
 def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = False) -> list[Site]:
-    """Find the site of each rewrite. Raises Unmatched if one has none, or more than one.
+    """Find each rewrite's site. Raises Unmatched if a rewrite fits nowhere, or in several places.
 
-    Normally a loose match is tried only if there is no exact one. With `loosely`, both kinds count
-    at once, so that `patcher new` notices a hunk that could be mistaken for similar code.
+    Normally loose fits are tried only if a member's rewrites do not all fit exactly. With
+    `loosely`, both kinds count at once, so that `patcher new` notices a hunk that could be mistaken
+    for similar code.
     """
     groups: dict[tuple[str, str], list[Rewrite]] = {}
     for rewrite in rewrites:
@@ -82,9 +83,10 @@ def find_sites(file: JavaFile, rewrites: Sequence[Rewrite], *, loosely: bool = F
 
 
 def members(file: JavaFile, rewrite: Rewrite) -> list[Member]:
-    """The members to search for a rewrite: its class, if it names no member.
+    """The members of the file in which to look for a rewrite's hunk.
 
-    A rewrite without a `source` names its member without parameters, so all overloads are given.
+    If the rewrite names no member, this is the class itself. A rewrite without a `source` names a
+    method without its parameters, so every overload of that method is returned.
     """
     if not rewrite.member:
         return [each for each in file.classes if each.full_name == rewrite.owner]
@@ -96,7 +98,11 @@ def members(file: JavaFile, rewrite: Rewrite) -> list[Member]:
 
 
 def member_above(site: MissingSite) -> Member | None:
-    """The member that a missing one would follow; None if it would be the first."""
+    """The member below which to insert a missing member, or None to insert it at the top.
+
+    This is the member that `Source.follows` names or, if its parameters differ here, the last
+    member with that name. Raises Unmatched if the class has no member with that name.
+    """
     follows = site.rewrite.follows
     if not follows:
         return None
@@ -187,7 +193,10 @@ def _differs_only_in_name(member: Member, rewrite: Rewrite) -> bool:
 
 
 def _placements_under_its_name(member: Member, group: list[Rewrite]) -> list[_Placement]:
-    """The placements in a renamed method, after giving it its new name in the hunks too."""
+    """The ways to match a group of rewrites exactly in a method that may have been renamed.
+
+    The hunks get the method's new name first: `sell(n - 1);` is matched as `vend(n - 1);`.
+    """
     placements: list[_Placement] = [[]]
     for rewrite in group:
         hunk = rewrite.hunk.renamed({f"{rewrite.short_name}(": member.name})
@@ -202,7 +211,11 @@ def _placements_under_its_name(member: Member, group: list[Rewrite]) -> list[_Pl
 
 
 def _all_sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[FoundSite]:
-    """Every site in the member that matches either side. An exact fit beats a loose one on it."""
+    """Every place in the member that has the rewrite's old code or its new code.
+
+    With `is_loose`, code that differs in harmless ways counts too, such as `f(this.x);` for
+    `f(x);`. A loose fit that overlaps an exact fit is dropped, so the same code is not found twice.
+    """
     exact = _fits_of_both_sides(rewrite, member, is_loose=False)
     loose = _fits_of_both_sides(rewrite, member, is_loose=True) if is_loose else []
     apart = [fit for fit in loose if not any(fit.place.overlaps(each.place) for each in exact)]
@@ -210,7 +223,11 @@ def _all_sites(rewrite: Rewrite, member: Member, is_loose: bool) -> list[FoundSi
 
 
 def _fits_of_both_sides(rewrite: Rewrite, member: Member, *, is_loose: bool) -> list[Fit]:
-    """The fits of the old and the new side. Renamed locals are tried before the source's names."""
+    """The fits of the old side and of the new side, allowing for renamed locals.
+
+    If the member seems to have renamed `sum` to `total`, each side is first tried with `total`. A
+    side is tried with `sum` only if that finds nothing.
+    """
     found = []
     for is_done in (False, True):
         renamed = [
@@ -248,9 +265,11 @@ def _has_right_boundaries(rewrite: Rewrite, fit: Fit, is_loose: bool) -> bool:
 
 
 def _must_start_a_statement(rewrite: Rewrite, fit: Fit) -> bool:
-    """Whether the two sides differ in their first token, so that a fit must begin a statement.
+    """Whether a fit counts only at the start of a statement.
 
-    Without a `source`, this holds only if the other side just adds a prefix: `f();` and `x.f();`.
+    That is so if the two sides start with different tokens, as `close();` and `flush();` do. For a
+    rewrite without a `source`, the other side must also be the matched side with a prefix, as
+    `x.f();` is for `f();`.
     """
     own = fit.hunk.side(fit.is_done).words
     other = fit.hunk.side(not fit.is_done).words

@@ -82,7 +82,11 @@ class FitSearch:
         return self._fits_at(Matcher(code), MatchPass.AS_WRITTEN, code.search.starts(self._words))
 
     def loose_fits(self) -> list[Fit]:
-        """The fits with tolerances and other spellings, and with harmless statements in between."""
+        """The places that match the side apart from harmless differences.
+
+        The side `int n = 0; use(n);` loosely fits `final int n = 0; log(); use(n);`. Other
+        spellings, such as `this.x` for `x`, are tried only if nothing fits without them.
+        """
         fits = self._loose_fits(MatchPass.TOLERANT)
         if not fits and self._may_be_respelled():
             fits = self._loose_fits(MatchPass.RESPELLED)
@@ -102,8 +106,9 @@ class FitSearch:
     def _loose_starts(self, view: Code) -> set[int]:
         """The token indexes at which to try a loose match.
 
-        To save time, these are only in statements that have the rarest name in the side's first
-        one.
+        Trying every statement is slow. So this takes the names that the side's first statement
+        requires, picks the name that is rarest in the member, and tries only the statements that
+        contain that name.
         """
         opening = takewhile(lambda word: word.text not in BOUNDARIES, _literal_words(self._words))
         places = [view.search.indexes(word.text) for word in required_names([*opening])]

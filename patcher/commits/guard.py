@@ -1,4 +1,4 @@
-"""Checks that decline a fix although every hunk matches, as a name would change its meaning."""
+"""Checks that decline a fix because a name would change its meaning, although every hunk fits."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 

@@ -1,7 +1,9 @@
-"""The declarations that a change's new code relies on.
+"""Check that the declarations which a change's new code relies on are as in the source.
 
-Without types, nobody can tell which difference would break the build: a `final`, a narrower type,
-a missing `throws`. So each declaration must be as it was in the file that the change came from.
+A member's *header* is its declaration without the body or the initial value, such as
+`int f(String) throws E`. These checks do not resolve types, so they cannot tell which difference
+would break the build: a `final`, a narrower type, a missing `throws`. So each declaration must be
+as it was in the file that the change came from.
 """
 
 from collections.abc import Iterator, Mapping

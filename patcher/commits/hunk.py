@@ -18,7 +18,10 @@ _MOST_PAIRS = 1_000_000
 
 
 def compare(a: Sequence[T], b: Sequence[T]) -> SequenceMatcher[T]:
-    """A difflib comparison, rougher for long sequences: an exact one of tables takes minutes."""
+    """Compare two sequences with difflib, less precisely if they are very long.
+
+    A precise comparison of something like a large array of constants would take minutes.
+    """
     return SequenceMatcher(None, a, b, autojunk=len(a) * len(b) > _MOST_PAIRS)
 
 
@@ -31,7 +34,7 @@ class HunkSide:
         self._code = masked.code
         code_lines = re.finditer(r"\S(?:.*\S)?", masked.skeleton)
         self.lines = [tuple(words_between(masked.code, *line.span())) for line in code_lines]
-        """The tokens of each line of code. A comment or a text block does not end a line."""
+        """The tokens of each line of code. Line breaks in a comment or text block do not count."""
         self.words = [word for line in self.lines for word in line]
         self.starts = list(accumulate(map(len, self.lines), initial=0))
         """The index of each line's first word."""
@@ -73,7 +76,10 @@ class HunkSide:
 
 
 class RangePair(NamedTuple):
-    """Indexes of words or lines before and after a change. Either range may be empty."""
+    """Where one difference is in a hunk: its indexes in the old side and in the new side.
+
+    `old` is empty for an insertion, and `new` is empty for a deletion.
+    """
 
     old: range
     new: range
@@ -108,7 +114,11 @@ class Hunk:
 
     @cached_property
     def changed_words(self) -> list[RangePair]:
-        """The word indexes, before and after, of each sequence of changed words."""
+        """The word indexes, in both sides, of each run of changed words.
+
+        If `f(x, 1);` becomes `f(x, 2);`, this covers only the `1` and the `2`, whereas
+        `changed_lines` covers the whole line.
+        """
         found = []
         for old, new in self.changed_lines:
             if len(old) * len(new) > _MOST_PAIRS:

@@ -53,10 +53,10 @@ file does not say: for an inherited member, or a class of the package or of java
 
 
 class Meaning(NamedTuple):
-    """What a name refers to in the new lines: the candidates for each distinct use of it."""
+    """What a name refers to in a hunk's new lines, such as a field or `import java.util.List`."""
 
     uses: tuple[Candidates, ...] = ((),)
-    """More than one only if the name means different things in different places."""
+    """The candidates for each use of the name. Uses with the same candidates share one entry."""
 
     @classmethod
     def imported(cls, name: str) -> Meaning:
@@ -77,7 +77,11 @@ class Meaning(NamedTuple):
 
     @property
     def depends_only_on_imports(self) -> bool:
-        """Whether every candidate is an import. With none, an import could still settle it."""
+        """Whether adding an import could decide what the name means.
+
+        This is true if every candidate is an import. It is also true if there are no candidates,
+        because the file then neither declares nor imports the name.
+        """
         return all(each.kind is MeaningKind.IMPORT for each in self.candidates)
 
     @property
@@ -196,7 +200,11 @@ class _Resolver:
         return (Candidate(MeaningKind.CLASS if found[0].kind == "class" else MeaningKind.FIELD),)
 
     def _members_around(self, at: int) -> list[Member]:
-        """The members around an offset, outermost first. The last answer is reused if it holds."""
+        """The members that contain an offset, outermost first.
+
+        Callers ask about offsets from top to bottom, so the previous list is reused while the
+        offset is still in the same method or field.
+        """
         last = self._around[-1] if self._around else None
         if not (last and last.kind != "class" and at < last.end):
             self._around = [m for m in self._file.outline if m.start <= at < m.end]

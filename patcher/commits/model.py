@@ -15,9 +15,13 @@ class Source(NamedTuple):
     """
 
     depths: Sequence[int] = (0,)
-    """How many blocks of the member are around the first line that changes."""
+    """How many blocks are around the first changed line. Two numbers if the change alters that."""
     locals: Sequence[str] = ()
-    """The declarations of the hunk's locals, as `int sum = 0`, and of any that look the same."""
+    """The declarations of the hunk's locals, such as `int sum = 0`.
+
+    Locals that are declared alike, such as `int count = 0`, are stored too. Otherwise `count` could
+    later be mistaken for a renamed `sum`.
+    """
     locals_after: Sequence[str] = ()
     """How those locals were declared after the change, if that differs."""
     uses: Mapping[str, str] = {}
@@ -25,10 +29,16 @@ class Source(NamedTuple):
     repeats: Mapping[str, int] = {}
     """For each changed statement: how many more copies of it the member had, outside the hunks."""
     twins: Sequence[str] = ()
-    """The other members that had the same code, and a new or removed member's overloads."""
+    """The signatures of the other members that had the hunk's code too, such as `Shop.buy(int)`.
+
+    If the hunk adds or removes a whole method, that method's overloads are listed as well.
+    """
     users: Mapping[str, int] = {}
-    """If a member is added, removed or gets other parameters: the uses of its name after the
-    change, counted by the member that has them."""
+    """How often each member used the changed member's name after the change: `{"Shop.buy": 2}`.
+
+    A fix declines if the checked file has more uses. This is stored only if the change could break
+    or redirect a use, as by removing a method. See `guard.member_users`.
+    """
     follows: str = ""
     """If a member is added or removed: the signature of the member above it."""
     headers: Mapping[str, str] = {}
@@ -49,7 +59,7 @@ class Rewrite(NamedTuple):
     becomes: str = ""
     """The member's new signature, if that changes."""
     source: Source | None = None
-    """Without a source, every token must be the same."""
+    """If this is None, only an exact fit counts, and the code around the hunk is not checked."""
 
     @property
     def hunk(self) -> Hunk:
@@ -57,7 +67,11 @@ class Rewrite(NamedTuple):
 
     @property
     def changes_code(self) -> bool:
-        """Whether more than comments change. If not, the rewrite is optional and sets no state."""
+        """Whether the hunk changes code, and not just comments or layout.
+
+        A rewrite that changes no code plays no part in deciding whether a file is fixed. The fix
+        skips such a rewrite if it does not match.
+        """
         return self.hunk.changes_code
 
     @property
@@ -113,7 +127,10 @@ class FileChange(NamedTuple):
     package: str
     rewrites: Sequence[Rewrite] = ()
     imports: Mapping[str, str] = {}
-    """Each import that gives a name of the file a new meaning, and the one that it replaces."""
+    """The new imports that change what a name in the file means, each with the import it replaces.
+
+    An example is `{"java.sql.Date": "java.util.Date"}`. The value is empty if no import is removed.
+    """
     links: Sequence[str] = ()
     """The imports that only new javadoc needs."""
     kind: Literal["edited", "added", "deleted"] = "edited"

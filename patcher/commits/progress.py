@@ -20,7 +20,11 @@ class ChangePart(NamedTuple):
 
 
 def parts(change: FileChange, file: JavaFile | None) -> list[ChangePart]:
-    """A change's parts, made or not. Raises Unrecognised if one is missing, or in doubt."""
+    """The parts of a change, each marked as made or not yet made in this file.
+
+    Raises Unrecognised if the file has neither the old nor the new form of a part, or if a check in
+    `doubts` fails.
+    """
     if change.kind == "deleted":
         return [ChangePart(is_done=not file, at=file.classes[0].head if file else None)]
     if not file:
@@ -45,10 +49,11 @@ def _import_parts(change: FileChange, file: JavaFile) -> Iterator[ChangePart]:
 
 
 def deciding_code(change: FileChange, file: JavaFile, doubt: Place | None) -> list[Place]:
-    """The code that an `unknown` verdict depends on, which is what `accept` vouches for.
+    """The code that an `unknown` verdict depends on, which a user approves with `patcher accept`.
 
-    That is the members that the change edits, and the member around `doubt`. It is the file's whole
-    body if an edited member is missing, or if the change swaps imports.
+    That is the members that the change edits, and the member around `doubt`, the place that the
+    verdict points to. It is the file's whole body if an edited member is missing, or if the change
+    swaps imports.
     """
     if change.imports:
         return [file.body]
@@ -71,7 +76,12 @@ def is_other_class(change: FileChange, file: JavaFile) -> bool:
 
 
 def own_file(change: FileChange, file: JavaFile | None) -> JavaFile | None:
-    """The file, or None if it is an unrelated class that is named like an added or deleted one."""
+    """The file if the change is about it, or None if it only has the same name.
+
+    Say the change adds or deletes `a/Util.java`, and the tree has `b/Util.java`. That file is in
+    another package, so it counts only if the change's hunks are found in it. For a change that
+    edits a file, the file always counts.
+    """
     if not file or change.kind == "edited" or file.package == change.package:
         return file
     try:
