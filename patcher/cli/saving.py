@@ -151,9 +151,11 @@ class Saver:
         self, rule: Rule, settings: Settings, results: Sequence[Result], *, nested: bool
     ) -> Iterator[str | None]:
         """The same for the rule's other files below the settings. `nested` takes in submodules."""
+        if rule.paths:
+            return
         seen = {result.target.path for result in results}
         found = self._origin.search(settings.path.parent, {rule.file}, nested=nested)
-        for path in {self._origin.resolve(each.path) for each in found if not rule.paths} - seen:
+        for path in {self._origin.resolve(each.path) for each in found} - seen:
             if (finding := detect(rule, path, self._sources)).state is State.FIXED:
                 yield finding.option
 

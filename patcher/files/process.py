@@ -101,6 +101,12 @@ class Process:
                 self._child.kill()
 
 
-def run(command: Sequence[str | Path], *, seconds: float, cwd: Path | None = None) -> Finished:
-    with Process(command, cwd=cwd) as process:
+def run(
+    command: Sequence[str | Path],
+    *,
+    seconds: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+) -> Finished:
+    with Process(command, cwd=cwd, env=env) as process:
         return process.finish(seconds)

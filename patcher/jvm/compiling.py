@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from patcher.engine.plan import Planner
 from patcher.engine.result import Result
+from patcher.files.change import ChangedFile
 from patcher.files.sources import Sources
 from patcher.java import JavaFile
 from patcher.jvm.jdk import CompileError, JdkTooOld, by_source_name, source_name, write_sources
@@ -37,15 +38,21 @@ class Compiled(NamedTuple):
 class Compiler:
     """Compiles rules' files as `apply` would leave them."""
 
-    def __init__(self, planner: Planner, env: RunEnvironment) -> None:
+    def __init__(
+        self,
+        planner: Planner,
+        stacked: Sequence[Result],
+        changes: Sequence[ChangedFile],
+        env: RunEnvironment,
+    ) -> None:
+        """`stacked` and `changes` are what the planner's `fix_together` gave."""
         self._planner = planner
         self._unfixed = planner.sources
         self._env = env
-        stacked, changes = planner.fix_together(planner.jobs)
         self._applied = self._unfixed.with_changes(change.after for change in changes)
         self._made = {result.job for result in stacked if result.repair}
         # One fix may use what another declares, and the jars may have neither.
-        in_use = [result for result in stacked if not result.target.doubt]
+        in_use = [result for result in stacked if result.has_file and not result.target.doubt]
         self._other_paths = [*_file_paths(in_use), *self._applied.changed]
 
     def compile_all(self, results: Sequence[Result]) -> list[Compiled]:

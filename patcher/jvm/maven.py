@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from patcher.errors import PatcherError
-from patcher.files.process import Finished, Process
+from patcher.files.process import Finished, run
 from patcher.jvm.jdk import QUICK_START
 
 SECONDS = 900
@@ -83,8 +83,7 @@ def _run_maven(mvn: str, arguments: Sequence[str]) -> Finished:
     env = dict(os.environ)
     given = env.pop("MAVEN_ARGS", "")  # or a newer launcher would add them a second time
     words = [word.replace('"', "") for word in re.findall(r'(?:"[^"]*"|\S)+', given)]
-    with Process([mvn, *words, *arguments], env=env) as process:
-        return process.finish(SECONDS)
+    return run([mvn, *words, *arguments], seconds=SECONDS, env=env)
 
 
 def _error_for(output: str, asked: Sequence[Artifact]) -> PatcherError:

@@ -51,7 +51,7 @@ def _check(args: Namespace, origin: Origin) -> int:
     planner = shared.planner_for_paths(args.paths, shared.flags_from(args), Sources(origin))
     results, _ = planner.fix_together()
     idle = shared.rules_without_files(args.paths, results, planner)
-    report = Report(results, planner, args.rules, idle, args.staged, shared.choice_flags(args))
+    report = Report(results, planner, idle, args.staged, shared.choice_flags(args))
     if text := import_module(f"patcher.cli.reports.{args.format}").render(report):
         say(text)
     return int(any(result.is_open for result in results))

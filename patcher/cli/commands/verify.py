@@ -68,7 +68,7 @@ def run(args: Namespace) -> int:
             planner = planner_for_release(Path(path), flags)
         else:
             planner = planner_for_paths([path], flags, Sources())
-        results, (stacked, _) = planner.fix_each_alone(), planner.fix_together()
+        results, (stacked, changes) = planner.fix_each_alone(), planner.fix_together()
         announce_options(results, flags)
         without_files = rules_without_files([path], results, planner)
         lost = {result.rule for result in stacked if not result.has_file}
@@ -91,7 +91,7 @@ def run(args: Namespace) -> int:
         compiled = []
         if work.to_compile:
             warn(f"Compiling what has no scenarios on {found.origin}, {jdk}...")
-            compiled = Compiler(planner, env).compile_all(work.to_compile)
+            compiled = Compiler(planner, stacked, changes, env).compile_all(work.to_compile)
     if not (rows or compiled):
         raise _nothing_to_run_error(skips)
 

@@ -18,12 +18,14 @@ from patcher.rule import Rule, State
 class Report(NamedTuple):
     results: Sequence[Result]
     planner: Planner
-    rule_folders: Sequence[str]
-    """The `--rules` flags, which each suggested command repeats."""
     without_files: Sequence[Rule] = ()
     is_staged: bool = False
     flags: Sequence[str] = ()
     """The flags that chose the rules and their options."""
+
+    @property
+    def rule_folders(self) -> Sequence[str]:
+        return self.planner.choices.flags.rule_folders
 
 
 def apply_command(report: Report) -> str:
