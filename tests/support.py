@@ -101,6 +101,10 @@ def results(*args, cwd=None):
     return json.loads(run.out)["results"]
 
 
+def states(top, *flags):
+    return {result["rule"]: result["state"] for result in results(*flags, cwd=top)}
+
+
 def verdict(rule, path):
     (result,) = results("--select", rule, path)
     return result["state"], result["option"]
@@ -120,6 +124,14 @@ def fixture(rule, shape, folder):
     """Copy a fixture into a folder, and return the rule's target there."""
     copy_fixture(GOLDEN / rule / shape, folder)
     return folder / RULES[rule].file
+
+
+def copy_stored_tree(format_folder, name, tmp_path):
+    """A copy of a tree that a release wrote, with its `patcher.toml` if it has one."""
+    copy_fixture(format_folder / name, tmp_path / name)
+    for settings in (format_folder / name).glob("patcher.toml"):
+        shutil.copy(settings, tmp_path / name)
+    return tmp_path / name
 
 
 def lucene_tree(top):

@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import assert_java_8, change, patcher, results, snapshot
+from support import assert_java_8, change, patcher, results, snapshot, states
 
 from patcher.goldens.fixtures import copy_fixture
 
@@ -43,10 +43,6 @@ def stored_tree(name, tmp_path):
     return tmp_path / name
 
 
-def states(top):
-    return {result["rule"]: result["state"] for result in results(*RULES, cwd=top)}
-
-
 def test_the_goldens_match():
     run = patcher("golden", *RULES)
     assert run.status == 0, run.out + run.err
@@ -56,10 +52,10 @@ def test_the_goldens_match():
 
 def test_the_rules_together_write_what_the_release_wrote(tmp_path):
     top = stored_tree("stock", tmp_path)
-    assert states(top) == dict.fromkeys(GOLDENS, "affected")
+    assert states(top, *RULES) == dict.fromkeys(GOLDENS, "affected")
     assert patcher("apply", *RULES, cwd=top).status == 0
     assert snapshot(top) == snapshot(stored_tree("fixed", tmp_path))
-    assert states(top) == dict.fromkeys(GOLDENS, "fixed")
+    assert states(top, *RULES) == dict.fromkeys(GOLDENS, "fixed")
     for path in top.rglob("*.java"):
         assert_java_8(path)
 

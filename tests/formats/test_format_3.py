@@ -9,12 +9,20 @@ shop/       a tree that has all of their bugs, before and after the release's `a
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
-from support import add_member, assert_java_8, change, patcher, results, snapshot
-
-from patcher.goldens.fixtures import copy_fixture
+from support import (
+    add_member,
+    assert_java_8,
+    change,
+    copy_stored_tree,
+    patcher,
+    results,
+    snapshot,
+    states,
+)
 
 FORMAT_3 = Path(__file__).with_name("3")
 RULES = ["--rules", FORMAT_3 / "rules"]
@@ -37,15 +45,7 @@ ACCEPTED = {
 }
 
 
-def stored_tree(name, tmp_path):
-    copy_fixture(FORMAT_3 / name, tmp_path / name)
-    for settings in (FORMAT_3 / name).glob("patcher.toml"):
-        shutil.copy(settings, tmp_path / name)
-    return tmp_path / name
-
-
-def states(top, *flags):
-    return {result["rule"]: result["state"] for result in results(*flags, cwd=top)}
+stored_tree = partial(copy_stored_tree, FORMAT_3)
 
 
 def assert_lapsed(rule, top):

@@ -8,11 +8,21 @@ rules/      a user's patches with `before` and checks, one of which replaces its
 """
 
 import re
-import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
-from support import assert_java_8, assert_unknown, change, fixture, patcher, results, snapshot
+from support import (
+    assert_java_8,
+    assert_unknown,
+    change,
+    copy_stored_tree,
+    fixture,
+    patcher,
+    results,
+    snapshot,
+    states,
+)
 
 from patcher.goldens.fixtures import copy_fixture
 
@@ -35,15 +45,7 @@ TO_DELETE = (
 KEPT_ERROR = r" +outcome.error = trouble;\n"
 
 
-def stored_tree(name, tmp_path):
-    copy_fixture(FORMAT_4 / name, tmp_path / name)
-    for settings in (FORMAT_4 / name).glob("patcher.toml"):
-        shutil.copy(settings, tmp_path / name)
-    return tmp_path / name
-
-
-def states(top, *flags):
-    return {result["rule"]: result["state"] for result in results(*flags, cwd=top)}
+stored_tree = partial(copy_stored_tree, FORMAT_4)
 
 
 @pytest.mark.parametrize("name", FIXED)
